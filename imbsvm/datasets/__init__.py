@@ -1,9 +1,16 @@
-"""The papers' tasks, which ship with the package, and readers for users' files.
+"""The papers' tasks, which ship with the package, and readers for users' files."""
 
-The readers (`imbsvm.datasets.files`, `imbsvm.datasets.task`) need pandas, so they are not imported here.
-"""
+from importlib import import_module
+from typing import Any
 
 from imbsvm.datasets.dataset import Dataset
 from imbsvm.datasets.shipped import SUITES, load, names
 
-__all__ = ["SUITES", "Dataset", "load", "names"]
+__all__ = ["SUITES", "Dataset", "inspect", "load", "names", "read", "read_features"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import the readers on first use: they need pandas, and `load` does not."""
+    if name not in __all__:
+        raise AttributeError(f"module 'imbsvm.datasets' has no attribute {name!r}")
+    return getattr(import_module("imbsvm.datasets.task"), name)

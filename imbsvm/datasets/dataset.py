@@ -23,3 +23,8 @@ class Dataset:
     def nominal(self) -> list[int]:
         """Positions of the nominal columns."""
         return [j for j, name in enumerate(self.feature_names) if name in self.levels]
+
+    def distinct_rows(self) -> np.ndarray:
+        """A number per row, counted from 0, that is equal where the features are equal."""
+        comparable = np.where(np.isnan(self.X), np.inf, self.X)
+        return np.unique(comparable, axis=0, return_inverse=True)[1].ravel()
