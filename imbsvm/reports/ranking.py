@@ -74,8 +74,8 @@ def rank_table(
         rows.append(row + [Cell("")] * (7 - len(row)))
     control = label(ranking.control)
     caption = (
-        f"{title}{': m' if title else 'M'}ean ranks on {counted(len(ranking.scores), 'dataset')}. Wins, ties and losses "
-        f"are those of {control} against each method; the last two columns say whether the two differ at "
+        f"{title + ': mean' if title else 'Mean'} ranks on {counted(len(ranking.scores), 'dataset')}. Wins, ties and "
+        f"losses are those of {control} against each method; the last two columns say whether the two differ at "
         f"alpha = {ranking.alpha:g}. {ranking.gaps(label)}"
     )
     header = ["Method", "Mean rank", "Mean score", "Wins / ties / losses", "Holm p", "Wilcoxon-Holm", "Nemenyi"]

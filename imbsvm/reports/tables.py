@@ -111,6 +111,17 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def to_text(table: Table) -> str:
+    """Aligned columns for a terminal."""
+    rows = [table.header, *([cell.text for cell in row] for row in shown_rows(table))]
+    columns = [
+        [(text.ljust if left else text.rjust)(max(map(len, column))) for text in column]
+        for column, left in zip(zip(*rows, strict=True), left_aligned(table), strict=True)
+    ]
+    lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+    return "\n".join([*lines, "", table.caption, *table.notes])
+
+
 def to_markdown(table: Table) -> str:
     def line(texts: list[str]) -> str:
         return f"| {' | '.join(texts)} |"
@@ -142,7 +153,7 @@ def left_aligned(table: Table) -> list[bool]:
     ]
 
 
-LATEX_START = r"""% Compile this file as it is, or \input it into a document that loads booktabs (and graphicx, to shrink a wide table).
+LATEX_START = r"""% Compiles as it is, or by \input in a document that loads booktabs (and graphicx, if wide).
 \expandafter\ifx\csname @nodocument\endcsname\relax\def\imbsvmend{}\else
 \documentclass{article}\usepackage[margin=2cm]{geometry}\usepackage{booktabs,graphicx}
 \begin{document}\def\imbsvmend{\end{document}}\fi

@@ -1,0 +1,63 @@
+"""`imbsvm rank`: rank statistics and a critical-difference diagram for any table of scores."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+
+def rank(
+    scores: Annotated[Path, typer.Argument(help="A table of scores: a row per dataset, or a row per score.")],
+    out: Annotated[
+        Path | None, Option(help="Folder for the diagram, the table and a page. [default: out/rank]")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object; write files only with --out.")] = False,
+    lower_is_better: Annotated[bool, Option("--lower-is-better", help="The scores are errors or losses.")] = False,
+    alpha: Annotated[float, Option(help="Significance level.")] = 0.05,
+    control: Annotated[str | None, Option(help="Method for the Wilcoxon tests. [default: the best ranked]")] = None,
+    metric: Annotated[str | None, Option(help="Short for --where metric=VALUE.")] = None,
+    experiment: Annotated[str | None, Option(help="Short for --where experiment=VALUE.")] = None,
+    where: Annotated[list[str] | None, Option(metavar="COLUMN=VALUE", help="Keep only such rows. Repeatable.")] = None,
+    ignore: Annotated[list[str] | None, Option(help="A column or method to leave out. Repeatable.")] = None,
+    dataset: Annotated[str | None, Option(metavar="COLUMN", help="The column that names the datasets.")] = None,
+    method: Annotated[str | None, Option(metavar="COLUMN", help="The column that names the methods.")] = None,
+    score: Annotated[str | None, Option(metavar="COLUMN", help="The column of scores in a tidy table.")] = None,
+    encoding: Annotated[str | None, Option(help="Encoding of a text file. [default: utf-8]")] = None,
+    sheet: Annotated[str | None, Option(help="Sheet of an Excel workbook.")] = None,
+    delimiter: Annotated[str | None, Option(help="Column separator, if it is not found.")] = None,
+    decimal: Annotated[str | None, Option(help="Decimal mark, if the file leaves it open.")] = None,
+) -> None:
+    """Rank methods over datasets: Friedman, Nemenyi and Wilcoxon-Holm tests, with a critical-difference diagram."""
+    from imbsvm.cli.console import stderr
+    from imbsvm.datasets.files import read_table
+    from imbsvm.reports import stats
+    from imbsvm.reports.score_files import find_scores
+
+    if any("=" not in pair for pair in where or ()):
+        raise ValueError("--where takes COLUMN=VALUE, such as --where k_scale=1.")
+    filters = [(name, value) for name, value in (("experiment", experiment), ("metric", metric)) if value]
+    filters += [(name, value) for name, _, value in (pair.partition("=") for pair in where or ())]
+    table = read_table(scores, encoding=encoding, sheet=sheet, delimiter=delimiter, decimal=decimal)
+    found = find_scores(table, dataset=dataset, method=method, score=score, where=filters, ignore=ignore or ())
+    for note in found.notes:
+        stderr.print(note)
+    ranking = stats.rank(found.wide, higher_is_better=not lower_is_better, alpha=alpha, control=control)
+    if as_json:
+        labels = {"reconstructed": sorted(found.reconstructed), "notes": found.notes + found.caveats}
+        typer.echo(json.dumps(ranking.as_dict() | labels, indent=2))
+        if out is None:
+            return
+
+    from imbsvm.reports.pages import write_page
+    from imbsvm.reports.ranking import save_ranking
+    from imbsvm.reports.tables import to_text
+
+    out = out or Path("out/rank")
+    direction = f"{'Lower' if lower_is_better else 'Higher'} scores are better."
+    view = save_ranking(ranking, out, "ranks", found.title, found.caveats, found.reconstructed)
+    page = write_page("rank.html", out, source=scores.name, view=view, notes=[direction, *found.notes])
+    if not as_json:
+        typer.echo(f"{view.sentence} {direction}\n\n{to_text(view.table)}")
+    stderr.print(f"Diagram and table: {page}")

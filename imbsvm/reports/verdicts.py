@@ -1,0 +1,39 @@
+"""The verdict on each published score."""
+
+import numpy as np
+import pandas as pd
+
+from imbsvm.reports import published
+
+VERDICTS = ("match", "higher", "lower")
+MISSING = "missing"
+LEAST_TOLERANCE = 3.0  # points
+RULE = (
+    "A score matches if ours is within 3 points of the published one, or within twice the combined standard "
+    "deviation, 2 √(sd² ours + sd² published), if that is more. Otherwise it is higher or lower."
+)
+
+
+def judge(scores: pd.DataFrame) -> pd.DataFrame:
+    """Every published score beside ours: published, published_std, value, std, difference, tolerance, verdict.
+
+    `scores` has at most one row per experiment, dataset, method and metric, in per cent.
+    """
+    printed = published.scores().rename(columns={"value": "published", "std": "published_std"})
+    cells = printed.merge(scores[[*published.KEYS, "value", "std"]], how="left", on=published.KEYS, validate="1:1")
+    cells = cells.astype({"value": float, "std": float})
+    difference = (cells["value"] - cells["published"]).round(9)  # so that exactly 3 points is within 3 points
+    tolerance = np.maximum(LEAST_TOLERANCE, 2 * np.hypot(cells["std"].fillna(0), cells["published_std"].fillna(0)))
+    verdict = np.select([difference.abs() <= tolerance, difference > 0, difference < 0], VERDICTS, MISSING)
+    return cells.assign(difference=difference, tolerance=tolerance, verdict=verdict)
+
+
+def tally(cells: pd.DataFrame) -> dict[str, int]:
+    return {verdict: int((cells["verdict"] == verdict).sum()) for verdict in (*VERDICTS, MISSING)}
+
+
+def describe(cells: pd.DataFrame) -> str:
+    """'10 match, 7 higher, 3 lower', and how many have no result."""
+    n = tally(cells)
+    text = f"{n['match']} match, {n['higher']} higher, {n['lower']} lower"
+    return text + (f", {n[MISSING]} not run" if n[MISSING] else "")
