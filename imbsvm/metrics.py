@@ -47,3 +47,15 @@ def f_measure(c: Counts) -> np.ndarray:
 FROM_COUNTS: dict[str, Callable[[Counts], np.ndarray]] = {
     metric.__name__: metric for metric in (g_mean, f_measure, balanced_accuracy, sensitivity, specificity)
 }
+
+
+def roc_auc(positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The area under the ROC curve of scores (..., rows): the chance that a positive row outranks a negative one."""
+    from scipy.stats import rankdata
+
+    positives = np.count_nonzero(positive)
+    wins = rankdata(scores, axis=-1)[..., positive].sum(axis=-1) - positives * (positives + 1) / 2
+    return wins / (positives * (len(positive) - positives))
+
+
+FROM_SCORES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {"roc_auc": roc_auc}

@@ -1,0 +1,136 @@
+"""The scikit-learn contract, once for all methods. A method only says how to fit the cells of a grid."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from imbsvm.grid import Grid
+from imbsvm.methods._parameters import COMMON, Rule
+from imbsvm.methods._training import Cells, TrainingSet
+from imbsvm.solvers import DualSolver, Solutions
+from imbsvm.solvers.kernels import MAX_DENSE, Function
+
+LARGEST_VALUE = 1e50  # products of squared distances must stay within float64
+
+
+@dataclass
+class Fits:
+    """The models of some cells. `decide` is positive for the minority; `learned` has a row per cell for each name."""
+
+    cells: Cells
+    decide: Function
+    converged: np.ndarray
+    learned: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, cells: Cells, solutions: Solutions, **learned: np.ndarray) -> "Fits":
+        learned |= {"dual_coef_": solutions.beta, "kkt_violation_": solutions.violation, "n_iter_": solutions.steps}
+        return cls(cells, solutions.function(), solutions.converged, learned)
+
+
+class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Base of all estimators in this package. `fit` is a grid search's fit on a grid of one cell."""
+
+    reconstructed: ClassVar[bool] = False  # the method's original text was not available
+    _rules: ClassVar[dict[str, Rule]] = {}  # for parameters beyond the common ones
+    _outer: ClassVar[tuple[str, ...]] = ("kernel", "gamma")  # cells that differ in these share little work
+    _cell_cost: ClassVar[float] = 1.0  # relative to a warm solve of a fuzzy SVM
+
+    kernel: str
+    gamma: float | str
+
+    @abstractmethod
+    def _fit_cells(self, data: TrainingSet, cells: Cells) -> Iterator[Fits]:
+        """Fit each cell once, in any order. Parameters must be read from `cells`, not from `self`."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit on rows `X` with any two labels `y`. The rarer label is the minority; of equals, `classes_[1]` is."""
+        [fits] = self._fit_grid(X, y, Grid.of({}))
+        self._decide, self.converged_ = fits.decide, bool(fits.converged[0])
+        for name, values in fits.learned.items():
+            setattr(self, name, values[0].copy() if values.ndim > 1 else values[0].item())
+        if not self.converged_:
+            warnings.warn(
+                f"{type(self).__name__} did not converge, so its predictions may be off. Scale the features, lower "
+                "the penalty or raise max_iter.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """A score per row, positive for `classes_[1]`."""
+        check_is_fitted(self, "converged_")
+        return self._sign * self._decide(self._checked(X))[0]
+
+    def predict(self, X: Any) -> np.ndarray:
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]
+
+    def memory_needed(self, rows: int, features: int) -> int:
+        """Bytes at the peak of a fit or a grid search, roughly."""
+        return 8 * (2 * min(rows, MAX_DENSE) ** 2 + rows * (4 * features + 200))
+
+    def _fit_grid(self, X: Any, y: Any, grid: Grid) -> Iterator[Fits]:
+        cells = Cells(self, grid, np.arange(len(grid)))
+        self._check_parameters(cells)
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C")
+        _check_size(X)
+        if y.dtype.kind not in "biuU":  # the check is slow, and these kinds cannot fail it
+            check_classification_targets(y)
+        classes, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+        if len(classes) == 1:
+            raise ValueError(f"{type(self).__name__} needs rows of two classes, but y has one class: {classes[0]}.")
+        if len(classes) > 2:
+            raise ValueError(
+                f"Only binary classification is supported. y has {len(classes)} classes: merge them into two, or wrap "
+                f"{type(self).__name__} in scikit-learn's OneVsRestClassifier."
+            )
+        minority = int(counts[1] <= counts[0])
+        self.classes_, self.minority_class_, self._sign = classes, classes[minority], 2.0 * minority - 1
+        return self._fit_cells(TrainingSet(X, codes == minority), cells)
+
+    def _check_parameters(self, cells: Cells) -> None:
+        known, owner = self.get_params(deep=False), type(self).__name__
+        for name in cells.grid.names:
+            if name not in known:
+                raise ValueError(f"Invalid parameter {name!r} for {owner}. Valid parameters are: {', '.join(known)}.")
+        for name, rule in (COMMON | self._rules).items():
+            for group in cells.by(name) if name in cells.grid.names else [cells] if name in known else ():
+                rule.check(owner, name, group[name])
+
+    def _checked(self, X: Any) -> np.ndarray:
+        X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        _check_size(X)
+        return X
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _check_size(X: np.ndarray) -> None:
+    if (size := max(X.max(), -X.min())) > LARGEST_VALUE:
+        raise ValueError(f"X has a value of size {size:g}; the limit is {LARGEST_VALUE:g}. Scale the features.")
+
+
+SOLVER_SETTINGS = ("solver", "tol", "max_iter")
+
+
+def solver_for(y: np.ndarray, cells: Cells, biased: bool = True) -> DualSolver:
+    """The solver that cells which agree on `SOLVER_SETTINGS` ask for."""
+    return DualSolver(y, cells["solver"], cells["tol"], cells["max_iter"], biased)
+
+
+def default_penalty(data: TrainingSet) -> float:
+    """N / (2 N+): with class weights r_i, the bounds of `SVC(class_weight="balanced")`."""
+    return len(data.X) / (2 * data.n_minority)

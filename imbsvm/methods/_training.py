@@ -1,0 +1,94 @@
+"""What a method gets to learn from: the training rows, and the cells of a grid to fit on them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from imbsvm.grid import UNSET, Grid
+from imbsvm.solvers import Gaussian, Linear, neighbours
+from imbsvm.solvers.kernels import Memo
+
+
+class TrainingSet(Memo):
+    """Training rows `X`, the mask `minority`, and labels `y` of +1 for the minority and -1 for the majority."""
+
+    def __init__(self, X: np.ndarray, minority: np.ndarray) -> None:
+        self.X, self.minority, self.majority = X, minority, ~minority
+        self.classes = self.minority, self.majority
+        self.y = np.where(minority, 1.0, -1.0)
+        self.n_minority = int(minority.sum())
+        self.ratio = self.n_minority / (len(X) - self.n_minority)
+        self.class_weights = np.where(minority, 1.0, self.ratio)  # r_i: both classes weigh the same in total
+
+    @cached_property
+    def _scale(self) -> float:
+        variance = self.X.var()
+        return 1.0 / (self.X.shape[1] * variance) if variance > 0 else 1.0
+
+    def rate(self, gamma: float | str) -> float:
+        """The number that `gamma` stands for, as in scikit-learn's `SVC`."""
+        return self._scale if gamma == "scale" else 1.0 / self.X.shape[1] if gamma == "auto" else float(gamma)
+
+    def kernel(self, name: str, gamma: float | str, shared: bool) -> Gaussian | Linear:
+        return Linear(self.X, shared) if name == "linear" else Gaussian(self.X, self.rate(gamma), shared)
+
+    def kth_distance(self, k: int, among: np.ndarray, of: np.ndarray | None = None) -> np.ndarray:
+        """Distance to the k-th nearest row of the mask `among`, from each row of the mask `of` or else of `among`.
+
+        A row is not its own neighbour, k is capped at the number of candidates, and with none the distance is 0.
+        """
+        squared = neighbours(self.X[among], k, None if of is None else self.X[of])[1]
+        return np.sqrt(squared.max(axis=1, initial=0.0))
+
+    def minority_share(self, k: int) -> np.ndarray:
+        """For each majority row, the share of minority rows among its k nearest training rows."""
+        nearest = self.once(_nearest_to_majority, max(k, 11))[:, :k]  # one search serves the usual range of k
+        return self.minority[nearest].mean(axis=1)
+
+
+def _nearest_to_majority(data: TrainingSet, k: int) -> np.ndarray:
+    positions, distances = (found[data.majority] for found in neighbours(data.X, k))
+    return np.take_along_axis(positions, np.argsort(distances, axis=1, kind="stable"), axis=1)
+
+
+@dataclass
+class Cells:
+    """Some cells of a grid, with the estimator that supplies the parameters which the grid leaves out."""
+
+    estimator: Any
+    grid: Grid
+    positions: np.ndarray  # in the grid that the caller gave
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, name: str) -> Any:
+        """The value of a parameter on which all these cells agree."""
+        return self.take(slice(1)).column(name)[0]
+
+    def take(self, cells: Any) -> "Cells":
+        return Cells(self.estimator, self.grid.take(cells), self.positions[cells])
+
+    def column(self, name: str) -> list[Any]:
+        own = getattr(self.estimator, name)
+        if name not in self.grid.names:
+            return [own] * len(self)
+        j = self.grid.names.index(name)
+        return [own if code == UNSET else self.grid.values[j][code] for code in self.grid.codes[:, j].tolist()]
+
+    def numbers(self, name: str, default: float | np.ndarray = np.nan) -> np.ndarray:
+        """A numeric parameter of each cell, with `default` in place of None."""
+        values = np.array(self.column(name), dtype=float)
+        return np.where(np.isnan(values), default, values)
+
+    def by(self, *names: str) -> Iterator["Cells"]:
+        """The groups of cells that agree on `names`."""
+        return (self.take(group) for group in self.grid.groups(names))
+
+    def chunks(self, rows: int) -> Iterator["Cells"]:
+        """Runs of cells whose solutions on `rows` training rows take a few MiB."""
+        size = max(16, (1 << 19) // rows)
+        return (self.take(slice(start, start + size)) for start in range(0, len(self), size))

@@ -1,0 +1,96 @@
+"""What the twin machines share: two planes over the features [K(x, X), 1], each close to one class."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from imbsvm.methods._base import Fits, KernelClassifier
+from imbsvm.methods._training import Cells, TrainingSet
+from imbsvm.solvers.kernels import Bumps, Function, Planes, Total
+from imbsvm.solvers.low_rank import pivoted_cholesky
+
+MAX_ROWS = 12_000  # with the Gaussian kernel, whose factors can take rows x rows each
+RESIDUAL = 1e-10  # what is left of the kernel below this is far under the ridge of either machine
+
+
+@dataclass
+class TwinPlanes:
+    """The planes (w, b) of some cells, a row each: `first` lies near the minority and `second` near the majority."""
+
+    cells: Cells
+    first: np.ndarray
+    second: np.ndarray
+    converged: np.ndarray
+    learned: dict[str, np.ndarray]
+
+
+@dataclass
+class _Nearer:
+    """The distance to the second plane minus that to the first. `planes` gives all first ones, then all second ones."""
+
+    planes: Function
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        first, second = np.split(np.abs(self.planes(X)), 2)
+        return second - first
+
+
+class TwinSVM(KernelClassifier):
+    """Predicts the class whose plane is nearer. Distances use the Euclidean norm of w, as the authors' code does."""
+
+    @abstractmethod
+    def _planes(self, data: TrainingSet, P: np.ndarray, Q: np.ndarray, cells: Cells) -> Iterator[TwinPlanes]:
+        """Fit the cells on the minority's features `P` and the majority's `Q`, whose last column is ones."""
+
+    def memory_needed(self, rows: int, features: int) -> int:
+        return 2 * super().memory_needed(rows, features) + (0 if self.kernel == "linear" else 8 * 5 * rows**2)
+
+    def _fit_cells(self, data: TrainingSet, cells: Cells) -> Iterator[Fits]:
+        if len(data.X) > MAX_ROWS and "rbf" in cells.column("kernel"):
+            raise ValueError(
+                f"{type(self).__name__} with the RBF kernel takes at most {MAX_ROWS} rows, not {len(data.X)}. "
+                "Use kernel='linear', a sample of the rows, or a fuzzy SVM such as RIFSVM."
+            )
+        for group in cells.by("kernel", "gamma"):
+            gamma, features, linear = data.rate(group["gamma"]), data.X, group["kernel"] == "linear"
+            if not linear:
+                # With K = L L' and L'L = R'R, w = L R^-1 z has the norm of z, and K w = L R' z. So the few columns
+                # of L R' can stand in for those of K.
+                L = pivoted_cholesky(data.X, gamma, RESIDUAL)
+                R = stable_factor(L, 0.0)
+                features = linalg.blas.dtrmm(1.0, R, L, side=1, trans_a=1)
+            P, Q = (np.column_stack([features[members], np.ones(members.sum())]) for members in data.classes)
+            del features
+            for found in self._planes(data, P, Q, group):
+                u = np.vstack([found.first, found.second])
+                u /= np.maximum(np.linalg.norm(u[:, :-1], axis=1, keepdims=True), 1e-12)
+                w, b = u[:, :-1], u[:, -1]
+                plane: Function = Planes(np.zeros(w.shape[1]), w)
+                if not linear:
+                    plane = Bumps(data.X.copy(), gamma, (L @ linalg.solve_triangular(R, w.T)).T)
+                yield Fits(found.cells, _Nearer(Total([plane], b)), found.converged, found.learned)
+
+
+def stable_factor(A: np.ndarray, ridge: float) -> np.ndarray:
+    """Upper triangular R with R'R = A'A + ridge I: by Cholesky where that is accurate, and else by QR."""
+    gram = A.T @ A
+    gram[np.diag_indices_from(gram)] += ridge
+    diagonal = gram.diagonal().copy()
+    R, failed = linalg.lapack.dpotrf(gram.T, overwrite_a=True)
+    if failed or (R.diagonal() ** 2 < 1e-10 * diagonal).any():
+        stacked = np.vstack([A, np.sqrt(ridge) * np.eye(A.shape[1])])
+        R = linalg.qr(stacked, mode="r", overwrite_a=True, check_finite=False)[0][: A.shape[1]]
+    return R
+
+
+def whiten(A: np.ndarray, R: np.ndarray) -> np.ndarray:
+    """A R^-1."""
+    return linalg.solve_triangular(R, A.T, trans="T", check_finite=False).T
+
+
+def unwhiten(z: np.ndarray, R: np.ndarray) -> np.ndarray:
+    """The planes, a row each, that are `z` over features whitened by R."""
+    return linalg.solve_triangular(R, z.T, check_finite=False).T

@@ -1,0 +1,74 @@
+"""The generalization-memorization machine of Wang and Shao (2022)."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import ClassVar
+
+import numpy as np
+
+from imbsvm.methods._base import SOLVER_SETTINGS, Fits, KernelClassifier, default_penalty, solver_for
+from imbsvm.methods._parameters import PENALTY, RATE, Rule, one_of
+from imbsvm.methods._recall import Recall
+from imbsvm.methods._training import Cells, TrainingSet
+from imbsvm.solvers import Influence, Sum
+
+UNBOUNDED = 1e100  # stands in for C = inf; no multiplier comes near it
+
+
+class GMM(KernelClassifier):
+    """An SVM that may also raise or lower a bump of fixed width at each training row (WGMM paper, eqs. 1 and 21).
+
+    It is an unweighted SVM on the kernel K + M M'/lambda, where M_ij = exp(-m ||x_i - x_j||^2).
+
+    Parameters
+    ----------
+    C : float or None, default None
+        The price of slack. None stands for N / (2 N+). `float("inf")` gives the hard machine, which has no slack.
+    memory_penalty : float or None, default None
+        lambda, the price of the bumps. None stands for N / (2 N+).
+    memory_gamma : float, "scale" or "auto", default "scale"
+        m. The words mean what they do for `gamma`.
+    kernel, gamma, solver, tol, max_iter
+        As in `FuzzySVM`. The bumps are not linear even if the kernel is.
+
+    The attributes are those of `FuzzySVM`, without `memberships_`.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"C": PENALTY | one_of(inf), "memory_penalty": PENALTY, "memory_gamma": RATE}
+    _outer = ("memory_gamma",)
+    _cell_cost = 4.0
+
+    def __init__(
+        self,
+        C: float | None = None,
+        kernel: str = "rbf",
+        gamma: float | str = "scale",
+        memory_penalty: float | None = None,
+        memory_gamma: float | str = "scale",
+        solver: str = "native",
+        tol: float = 1e-6,
+        max_iter: int | None = None,
+    ) -> None:
+        self.C, self.kernel, self.gamma = C, kernel, gamma
+        self.memory_penalty, self.memory_gamma = memory_penalty, memory_gamma
+        self.solver, self.tol, self.max_iter = solver, tol, max_iter
+
+    def memory_needed(self, rows: int, features: int) -> int:
+        return 3 * super().memory_needed(rows, features)
+
+    def _fit_cells(self, data: TrainingSet, cells: Cells) -> Iterator[Fits]:
+        shared, penalty = len(cells) > 2, default_penalty(data)
+        if np.isinf(cells.numbers("C", penalty)).any() and not Recall(data).labels.all():
+            raise ValueError("The hard GMM (C=inf) has no solution: equal rows carry both labels. Use a finite C.")
+        for width in cells.by("memory_gamma"):
+            memory = Influence(data.X, data.X, data.rate(width["memory_gamma"]), shared)
+            for group in width.by("kernel", "gamma", *SOLVER_SETTINGS):
+                base, solver = data.kernel(group["kernel"], group["gamma"], shared), solver_for(data.y, group)
+                start = None
+                for path in group.by("memory_penalty"):
+                    kernel = Sum(base, 1 / (path["memory_penalty"] or penalty), memory)
+                    for chunk in path.take(np.argsort(path.numbers("C", penalty))).chunks(len(data.X)):
+                        upper = np.outer(np.minimum(chunk.numbers("C", penalty), UNBOUNDED), np.ones(len(data.X)))
+                        solutions = solver.solve(kernel, upper, start)
+                        start = solutions[:1]
+                        yield Fits.of(chunk, solutions)

@@ -1,0 +1,67 @@
+"""Ordinary SVMs on training data that imbalanced-learn has balanced."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from imbsvm.methods._base import Fits
+from imbsvm.methods._fuzzy import FuzzySVM
+from imbsvm.methods._training import Cells, TrainingSet
+
+
+class _ResampledSVM(FuzzySVM):
+    def __init__(
+        self,
+        C: float | None = None,
+        kernel: str = "rbf",
+        gamma: float | str = "scale",
+        random_state: Any = 0,
+        solver: str = "native",
+        tol: float = 1e-6,
+        max_iter: int | None = None,
+    ) -> None:
+        super().__init__(C, kernel, gamma, solver, tol, max_iter)
+        self.random_state = random_state
+
+    @abstractmethod
+    def _sampler(self, data: TrainingSet, random_state: Any) -> Any: ...
+
+    @staticmethod
+    def weights(data: TrainingSet) -> np.ndarray:
+        return np.ones(len(data.X))
+
+    def _fit_cells(self, data: TrainingSet, cells: Cells) -> Iterator[Fits]:
+        for group in cells.by("random_state"):
+            X, minority = self._sampler(data, group["random_state"]).fit_resample(data.X, data.minority.astype(int))
+            yield from super()._fit_cells(TrainingSet(np.ascontiguousarray(X), minority == 1), group)
+
+
+class SMOTESVM(_ResampledSVM):
+    """An SVM after SMOTE with 5 neighbours, or fewer in a smaller minority. A single minority row is repeated.
+
+    Parameters and attributes are those of `FuzzySVM`, for the resampled rows; `random_state` seeds the sampler.
+    """
+
+    def _sampler(self, data: TrainingSet, random_state: Any) -> Any:
+        from imblearn.over_sampling import SMOTE, RandomOverSampler
+
+        if data.n_minority == 1:
+            return RandomOverSampler(random_state=random_state)
+        return SMOTE(k_neighbors=min(5, data.n_minority - 1), random_state=random_state)
+
+    def memory_needed(self, rows: int, features: int) -> int:
+        return super().memory_needed(2 * rows, features)
+
+
+class RUSSVM(_ResampledSVM):
+    """An SVM on the minority and an equally large random sample of the majority.
+
+    Parameters and attributes are those of `FuzzySVM`, for the resampled rows; `random_state` seeds the sampler.
+    """
+
+    def _sampler(self, data: TrainingSet, random_state: Any) -> Any:
+        from imblearn.under_sampling import RandomUnderSampler
+
+        return RandomUnderSampler(random_state=random_state)

@@ -1,0 +1,18 @@
+"""Kernels and box-constrained quadratic programmes. Arrays in, arrays out; nothing here knows a method."""
+
+import numpy as np
+
+from imbsvm.solvers.distances import WIDE, neighbours
+from imbsvm.solvers.dual import SMALL, DualSolver, Solutions
+from imbsvm.solvers.kernels import Gaussian, Influence, Kernel, Linear, Sum
+
+__all__ = ["DualSolver", "Gaussian", "Influence", "Kernel", "Linear", "Solutions", "Sum", "compile_all", "neighbours"]
+
+
+def compile_all() -> None:
+    """Compile every inner loop, or load it from the cache. Call this before starting workers, or each compiles."""
+    for rows, features in ((8, 2), (SMALL + 1, WIDE + 1)):
+        X = np.random.default_rng(0).random((rows, features))
+        neighbours(X, 1)
+        kernel = Sum(Gaussian(X, 1.0), 1.0, Influence(X, X[:4], 1.0))
+        DualSolver(np.resize([1.0, -1.0], rows)).solve(kernel, np.ones((1, rows)))
