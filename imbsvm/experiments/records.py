@@ -71,6 +71,10 @@ class Outcome:
 class Record(Entry, Outcome):
     """A finished job, with everything that is known about it."""
 
+    @classmethod
+    def of(cls, entry: Entry, outcome: Outcome) -> "Record":
+        return cls(**vars(entry) | {"status": "done", "reason": ""}, **vars(outcome))
+
     @property
     def chosen(self) -> list[dict[str, Any]]:
         """The winning parameters of each selection."""

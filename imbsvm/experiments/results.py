@@ -11,11 +11,10 @@ import pandas as pd
 
 from imbsvm.experiments.fingerprint import source_changed
 from imbsvm.experiments.records import Entry, Outcome, Record
-from imbsvm.experiments.store import Store
+from imbsvm.experiments.store import LEADING_COLUMNS, Store
 
 __all__ = ["Entry", "Record", "Results", "load"]
 
-LEADING_COLUMNS = ["experiment", "dataset", "method", "metric", "value", "std"]
 TRAILING_COLUMNS = ["protocol", "seed", "quick", "reconstructed", "unconverged", "failed_fits", "seconds", "status"]
 
 
@@ -27,7 +26,7 @@ class Results:
     quick: bool
     records: list[Record]  # finished and up to date, in the order of the experiments' lists
     gaps: list[Entry]  # asked for, but with `status` "missing", "failed" or "stale", and a `reason`
-    runs: list[dict[str, Any]]  # per command that fitted something: started, seconds, workers, machine
+    runs: list[dict[str, Any]]  # per command that fitted something: started, seconds, machine
 
     def select(
         self, experiment: str | None = None, dataset: str | None = None, method: str | None = None
@@ -91,7 +90,7 @@ def load(directory: str | Path) -> Results:
         if outcome is None:
             gaps.append(entry)
         else:
-            records.append(Record(**vars(replace(entry, status="done", reason="")), **vars(outcome)))
+            records.append(Record.of(entry, outcome))
     return Results(Path(directory), quick, records, gaps, [run for run in store.runs() if run["quick"] == quick])
 
 
@@ -110,11 +109,15 @@ def _mark_stale(entries: list[Entry]) -> Iterator[Entry]:
         reasons = [f"{name} has changed" for name, digest in entry.sources.items() if changed(name, digest)]
         if entry.checksum != of_task(entry).checksum:
             reasons.append("a later run had other data under this name")
-        if entry.protocol != of_splits(entry).protocol or entry.protocol.name != of_experiment(entry).protocol.name:
+        if entry.protocol != of_splits(entry).protocol or _kind(entry) != _kind(of_experiment(entry)):
             reasons.append("a later run used another protocol")
         if entry.seed != of_splits(entry).seed:
             reasons.append("a later run used another seed")
         yield replace(entry, status="stale", reason="; ".join(reasons)) if reasons else entry
+
+
+def _kind(entry: Entry) -> tuple[str, bool]:
+    return entry.protocol.name, entry.protocol.nested
 
 
 def _swept_setting(entry: Entry) -> str:

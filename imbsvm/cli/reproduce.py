@@ -1,0 +1,44 @@
+"""`imbsvm reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+EXPERIMENTS = ("rifsvm", "rifsvm_synthetic", "rifsvm_k", "wgmm_linear", "wgmm_rbf")
+
+
+def reproduce(
+    quick: Annotated[
+        bool, typer.Option("--quick", help="A small run of every experiment and method, labelled as quick.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(help="Results folder.  [default: out/reproduce, or out/quick]", show_default=False)
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=0, help="Processes.  [default: one per core]")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="Address of a Dask cluster to compute on.")] = None,
+) -> None:
+    """Run all experiments of both papers, then write the report.
+
+    The same command resumes an interrupted run.
+    """
+    from imbsvm.cli.config import Composer
+    from imbsvm.cli.console import exit_if_failed, progress_bar
+    from imbsvm.cli.summary import print_summary
+    from imbsvm.experiments import catalog, run
+
+    composer = Composer()
+    jobs = [
+        job
+        for name in EXPERIMENTS
+        for job in catalog.jobs_of(composer.single([f"experiment={name}", f"quick={quick}"]))
+    ]
+    out = out or Path("out", "quick" if quick else "reproduce")
+    with progress_bar() as progress:
+        done = run(jobs, out, workers=workers, scheduler=scheduler, progress=progress)
+    print_summary(done)
+    if done.records:
+        from imbsvm.reports import write_report
+
+        typer.echo(f"Report: {write_report(done.directory)}")
+    exit_if_failed(done.failed)

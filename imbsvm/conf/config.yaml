@@ -1,0 +1,37 @@
+defaults:
+  - _self_
+  - protocol: nested
+  - backend: local
+  - dataset: null # one task instead of all of the experiment's
+  - method: null # one method instead of all of the experiment's
+  - experiment: custom
+  - override hydra/job_logging: none
+
+out: null # out/run, or out/quick for a quick run
+seed: 0
+quick: false # a few tasks, three values per parameter and two repetitions
+params: {} # fixed for every chosen method that has the parameter: params.k_scale=2
+grid: {} # searched by every chosen method that has the parameter: grid.C=[1,10]
+
+# An experiment's file states what differs from this.
+experiment:
+  datasets: []
+  methods: []
+  quick_datasets: null
+  scaling: minmax # or standard, or none; fitted on each training part
+  kernel: rbf # with "linear", gamma leaves the grids
+  axes: ${papers.rifsvm} # for methods that follow the experiment's grid, such as the control
+  sweep: {} # parameter: values; one job per value for the methods that have the parameter
+  whole_grid: {} # method: tasks on which no cell is pruned
+
+papers:
+  rifsvm:
+    C: [1.0e-5, 1.0e-4, 1.0e-3, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 1.0e+4, 1.0e+5]
+    gamma: [0.03125, 0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0] # 2^-5 to 2^5
+  wgmm:
+    C: [0.00390625, 0.015625, 0.0625, 0.25, 1.0, 4.0, 16.0, 64.0] # 2^-8 to 2^6
+    gamma: [0.0009765625, 0.00390625, 0.015625, 0.0625, 0.25, 1.0, 4.0, 16.0, 64.0, 256.0, 1024.0] # 2^-10 to 2^10
+
+hydra:
+  job:
+    chdir: false

@@ -1,0 +1,9 @@
+label: ACFSVM
+estimator: imbsvm.ACFSVM
+params:
+  kernel: ${experiment.kernel}
+grid:
+  C: ${papers.rifsvm.C}
+  gamma: ${papers.rifsvm.gamma}
+  n_neighbors: [3, 5, 7, 9, 11]
+  rho: [0.1, 0.5, 1.0, 2.0, 3.0, 5.0, 7.0, 10.0, 20.0]

@@ -1,0 +1,7 @@
+label: the RIFSVM paper's protocol
+nested: false
+folds: 5
+repeats: 10
+selection_folds: 5
+pooled: false
+test_size: null
