@@ -85,8 +85,8 @@ def _tidy(table: Table, datasets: int, methods: int, score: str | None) -> Score
     others = [j for j in range(len(table.columns)) if j not in (datasets, methods)]
     for j in others:
         if _key(table.columns[j]) in ("metric", "measure", "experiment") and len(set(table.text(j))) > 1:
-            values = listed(dict.fromkeys(table.text(j)))
-            raise ValueError(f"{table.source} holds {values}. Choose one with --where {table.columns[j]}=VALUE.")
+            several = listed(dict.fromkeys(table.text(j)))
+            raise ValueError(f"{table.source} holds {several}. Choose one with --where {table.columns[j]}=VALUE.")
     values = table.find(score) if score else _named(table, SCORE)
     if values is None:
         numeric = [j for j in others if _holds_scores(table, j) and not _is_text(table, j)]

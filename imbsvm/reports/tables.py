@@ -5,6 +5,7 @@ import io
 import math
 import re
 import unicodedata
+import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -63,6 +64,12 @@ def bold_best(cells: Sequence[Cell], among: Collection[int] | None = None, highe
     }
     best = (max if higher_is_better else min)(shown.values(), default=math.nan)
     return [replace(cell, bold=shown.get(i) == best) for i, cell in enumerate(cells)]
+
+
+def file_name(text: str) -> str:
+    """A safe part of a file's name. Text that had to be changed gets a digest, so that two texts never share one."""
+    safe = re.sub(r"[^a-z0-9_]", "_", text.lower())[:60]
+    return safe if safe == text else f"{safe}_{zlib.crc32(text.encode()):08x}"
 
 
 def save_table(table: Table, folder: Path) -> Table:
@@ -216,7 +223,7 @@ def _latex_character(character: str) -> str:
     """What pdflatex can set without further packages; anything else is written as its code point."""
     if character in LATEX_SIGNS:
         return LATEX_SIGNS[character]
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     accented = base.isascii() and ord(character) < 0x180 and LATEX_ACCENTS.issuperset(accents)
     if character.isprintable() and (accented or character in LATEX_LETTERS):
         return character

@@ -10,7 +10,7 @@ MISSING = "missing"
 LEAST_TOLERANCE = 3.0  # points
 RULE = (
     "A score matches if ours is within 3 points of the published one, or within twice the combined standard "
-    "deviation, 2 √(sd² ours + sd² published), if that is more. Otherwise it is higher or lower."
+    "deviation (the root of the summed squares) if that is more. Otherwise it is higher or lower."
 )
 
 
