@@ -1,5 +1,6 @@
 """The `imbsvm` command. Each subcommand is a function in the module of its name, and imports its work when called."""
 
+import io
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -43,6 +44,8 @@ for _name in COMMANDS:
 
 def main() -> None:
     """Run the command line. Bad input and file errors end it with their message and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="imbsvm")
     except (ValueError, OSError) as error:

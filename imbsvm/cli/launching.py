@@ -34,7 +34,7 @@ def run_with_launcher(composer: Composer, arguments: Sequence[str], settings: Di
     compile_for(plans)
     overrides = [path_override("hydra.sweep.dir", sweep_folder(directory))]
     local = settings.runtime.choices["hydra/launcher"] == "joblib"
-    if local:
+    if local and settings.launcher.n_jobs < 0:
         need = max(plan.problem.memory() for plan in plans)
         overrides.append(f"hydra.launcher.n_jobs={workers_that_fit(None, available_memory(), need)}")
     if backend == {"workers": None}:  # the launcher is parallel already, so a job takes only the cores it was given

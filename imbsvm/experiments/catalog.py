@@ -9,9 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from yaml import YAMLError
 
@@ -53,8 +55,9 @@ def jobs_of(setup: Setup) -> list[Job]:
     tasks = [task for entry in _chosen(setup, "dataset", listed) for task in _tasks(*entry, setup.folder)]
     methods = [_method(*entry, setup.folder) for entry in _chosen(setup, "method", experiment["methods"])]
     known = {parameter for method in methods for parameter in method.estimator.get_params()}
-    for section in ("params", "grid"):
-        check_keys(config[section], sorted(known), f"parameter (in {section}.)")
+    check_keys([*config["params"], *config["grid"]], sorted(known), "parameter")
+    if not setup.choices.get("method"):
+        check_keys(experiment["sweep"], sorted(known), "parameter to sweep")
     variants = [variant for method in methods for variant in _variants(method, setup)]
     return [
         Job(
@@ -62,14 +65,14 @@ def jobs_of(setup: Setup) -> list[Job]:
             task,
             method,
             protocol,
-            preprocess=SCALERS[experiment["scaling"]],
+            preprocess=_chained(encoder, SCALERS[experiment["scaling"]]),
             seed=config["seed"],
             quick=quick,
             prune=task.name not in experiment["whole_grid"].get(method.name, ()),
             swept=swept,
             info={"overrides": [text for key, text in setup.overrides.items() if _concerns(key, method)]},
         )
-        for task in tasks
+        for task, encoder in tasks
         for method, swept in variants
     ]
 
@@ -174,10 +177,12 @@ def _read(group: str, name: str, config: Config, folder: Path | None) -> Config:
     return dict(settings)
 
 
-def _tasks(name: str, settings: Config, folder: Path | None) -> list[Task]:
+def _tasks(name: str, settings: Config, folder: Path | None) -> list[tuple[Task, Any]]:
+    """The tasks of a dataset option, each with the transformer that its gaps and nominal columns need, if any."""
     if shipped := settings.get("shipped"):
         check_keys(settings, ["shipped"], "dataset key")
-        return [_shipped_task(task) for task in (datasets.names(shipped) if shipped in datasets.SUITES else [shipped])]
+        names = datasets.names(shipped) if shipped in datasets.SUITES else [shipped]
+        return [(_shipped_task(task), None) for task in names]
     from imbsvm.datasets.files import read_table
 
     readers = (datasets.inspect, read_table)
@@ -187,7 +192,14 @@ def _tasks(name: str, settings: Config, folder: Path | None) -> list[Task]:
         raise ValueError(f"The dataset {name} needs a key `file`.")
     path = (folder or Path()) / Path(settings["file"]).expanduser()
     data = datasets.read(path, **{key: value for key, value in settings.items() if key != "file"})
-    return [Task(name, data.X, data.y, data.groups)]
+    encoder = datasets.preprocessing(data) if data.nominal or np.isnan(data.X).any() else None
+    return [(Task(name, data.X, data.y, data.groups), encoder)]
+
+
+def _chained(first: Any, second: Any) -> Any:
+    if first is None or second is None:
+        return second if first is None else first
+    return make_pipeline(first, second)
 
 
 @cache

@@ -69,7 +69,12 @@ class DaskWorkers(Workers):
         threads = self._client.nthreads()
         if max(threads.values()) > 1:
             log.warning("A Dask worker computes one unit at a time. To use every core, start them with --nthreads 1.")
-        self.size = UNITS_PER_WORKER * len(threads)
+
+    @property
+    def size(self) -> int:  # type: ignore[override]
+        """Follows the cluster, as workers may join or leave during a run."""
+        known = self._client.scheduler_info()
+        return UNITS_PER_WORKER * max(1, int(known.get("n_workers", len(known.get("workers", ())))))
 
 
 def _changed_files(sources: dict[str, str]) -> list[str]:

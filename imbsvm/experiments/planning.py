@@ -55,12 +55,18 @@ def plan(job: Job, position: int) -> Plan:
         swept=_plain(dict(job.swept)),
         info=_plain(dict(job.info)),
         checksum=job.task.checksum,
+        preprocessing="" if job.preprocess is None else _key_of(job.preprocess),
         sources=fingerprint.sources(),
         key=fingerprint.key(models, job.task.checksum, splits, job.seed, pruned),
         requested=time.time(),
         position=position,
     )
     return Plan(job, entry, problem, procedure.estimate_cost(job, problem, grid))
+
+
+def _key_of(value: Any) -> str:
+    fingerprint = Fingerprint()
+    return fingerprint.key(fingerprint.describe(value))
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,6 @@
 """What is kept about a job: the request, and what came of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ class Entry:
     swept: dict[str, Any]
     info: dict[str, Any]
     checksum: str  # of the task
+    preprocessing: str  # digest of the transformer that is fitted before the estimator; empty if there is none
     sources: dict[str, str]  # digest of each source file that the result depends on
     key: str  # digest of everything that the result depends on
     requested: float  # POSIX time
@@ -73,7 +74,7 @@ class Record(Entry, Outcome):
 
     @classmethod
     def of(cls, entry: Entry, outcome: Outcome) -> "Record":
-        return cls(**vars(entry) | {"status": "done", "reason": ""}, **vars(outcome))
+        return cls(**vars(replace(entry, status="done", reason="")), **vars(outcome))
 
     @property
     def chosen(self) -> list[dict[str, Any]]:

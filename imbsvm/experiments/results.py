@@ -111,6 +111,8 @@ def _mark_stale(entries: list[Entry]) -> Iterator[Entry]:
             reasons.append("a later run had other data under this name")
         if entry.protocol != of_splits(entry).protocol or _kind(entry) != _kind(of_experiment(entry)):
             reasons.append("a later run used another protocol")
+        if entry.preprocessing != of_splits(entry).preprocessing:
+            reasons.append("a later run prepared the features otherwise")
         if entry.seed != of_splits(entry).seed:
             reasons.append("a later run used another seed")
         yield replace(entry, status="stale", reason="; ".join(reasons)) if reasons else entry

@@ -65,7 +65,7 @@ def run(
     alike: dict[str, list[Plan]] = {}
     for p in plans:
         alike.setdefault(p.entry.key, []).append(p)
-    outcomes = {key: outcome for key in alike if (outcome := _find(key, store, reuse))}
+    outcomes = {key: found for key in alike if (found := _find(key, store, reuse))}
     reused = sum(len(alike[key]) for key in outcomes)
     pending = [same[0] for key, same in alike.items() if key not in outcomes]
     failed: list[Entry] = []

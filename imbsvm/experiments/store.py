@@ -78,7 +78,7 @@ class Store:
             fields = json.loads(arrays.pop("about").tobytes())
             for table in _TABLES:
                 fields[table] = {metric: np.array(scores) for metric, scores in fields[table].items()}
-            return Outcome(**arrays, **fields)
+            return Outcome(**fields | arrays)
         except _DAMAGE as error:
             _report_damage(path, error)
             return None

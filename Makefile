@@ -1,0 +1,48 @@
+# Every target sets up .venv by itself, from Python 3.11 or newer: make reproduce, or make PYTHON=python3.12 reproduce.
+PYTHON ?= python3
+VENV ?= .venv
+OUT ?= out
+
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: help reproduce quick audit bench test lint reference
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+reproduce: $(VENV)/.installed ## Run every experiment of both papers with full grids, and write the report
+	$(BIN)/imbsvm reproduce --out "$(OUT)/reproduce"
+
+quick: $(VENV)/.installed ## A small run of every experiment and method, with its report
+	$(BIN)/imbsvm reproduce --quick --out "$(OUT)/quick"
+
+audit: $(VENV)/.installed ## The papers' methods under nested cross-validation, and against today's classifiers
+	$(BIN)/imbsvm audit --out "$(OUT)/audit"
+
+bench: $(VENV)/.installed-bench ## Time the solver and the search beside their peers
+	$(BIN)/python scripts/bench.py
+
+test: lint ## Lint, check types and run all tests
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+lint: $(VENV)/.installed-test ## Run ruff and mypy
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+reference: $(VENV)/.installed ## Refresh the scores that the regression test compares with
+	$(BIN)/python scripts/regression.py --refresh
+
+$(VENV)/.created:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("imbsvm needs Python 3.11 or newer: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+$(VENV)/.installed: pyproject.toml constraints.txt $(VENV)/.created
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/.installed-%: pyproject.toml constraints.txt $(VENV)/.created
+	$(INSTALL) ".[$*]"
+	@touch $@ $(VENV)/.installed

@@ -1,0 +1,2 @@
+file: plants.csv
+target: sick

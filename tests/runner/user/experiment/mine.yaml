@@ -1,0 +1,2 @@
+datasets: [plants, uci/wine, uci/seed]
+methods: [probe]

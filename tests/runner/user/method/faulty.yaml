@@ -1,0 +1,3 @@
+estimator: probe.py:Probe
+params:
+  fault: raise
