@@ -32,7 +32,7 @@ def inspect(
     if as_json:
         typer.echo(json.dumps(summary, indent=2))
         return
-    typer.echo(reading.short_form(summary))
+    typer.echo(task.short_form(summary))
     width = max(len("column"), *(len(column["name"]) for column in summary["columns"]))
     typer.echo(f"\n{'column':{width}}  type      missing  values")
     for column in summary["columns"]:

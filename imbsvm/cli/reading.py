@@ -1,4 +1,4 @@
-"""The options that say how to read a file, and the short account of what was read."""
+"""The options that say how to read a file."""
 
 from typing import Annotated, Any
 
@@ -18,24 +18,10 @@ Header = Annotated[bool | None, Option("--header/--no-header", help="Whether the
 Delimiter = Annotated[str | None, Option(help="Column separator, if it is not found.")]
 Decimal = Annotated[str | None, Option(help="Decimal mark, if the file leaves it open.")]
 
+OF_TASK = ("target", "positive", "groups", "drop", "keep", "nominal")
+OF_FILE = ("encoding", "sheet", "header", "delimiter", "decimal")
+
 
 def reading_options(arguments: dict[str, Any]) -> dict[str, Any]:
     """Those of a command's arguments that are options for reading and were given."""
-    names = "target positive groups drop keep nominal encoding sheet header delimiter decimal".split()
-    return {name: arguments[name] for name in names if arguments[name] not in (None, [])}
-
-
-def short_form(summary: dict[str, Any]) -> str:
-    """A few lines from `Reading.summary`."""
-    nominal = sum(column["type"] == "nominal" for column in summary["columns"])
-    groups = f" in {summary['groups']} groups" if summary["groups"] else ""
-    others = repr(summary["negative"][0]) if len(summary["negative"]) == 1 else f"{len(summary['negative'])} others"
-    lines = [
-        f"{summary['name']}: {summary['rows']} rows{groups}, {summary['features']} features ({nominal} nominal); "
-        f"target {summary['target']!r}: positive {summary['positive']!r} ({summary['positives']}) "
-        f"against {others} ({summary['negatives']})",
-        f"Missing values: {summary['missing']}. Duplicate rows: {summary['duplicates']}. "
-        f"Rows with conflicting labels: {summary['conflicting']}.",
-        *summary["notes"],
-    ]
-    return "\n  ".join(lines)
+    return {name: arguments[name] for name in (*OF_TASK, *OF_FILE) if arguments[name] not in (None, [])}

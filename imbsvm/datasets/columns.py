@@ -117,9 +117,9 @@ def _no_feature(column: Column, unnamed: bool) -> str | None:
         mostly_words = sum(map(is_word, column.levels)) > len(column.levels) / 2
         if mostly_words and distinct > max(10, len(values) / 2):
             return "it holds names or free text"
-    elif whole and distinct >= 0.95 * len(values) and (unnamed or _COUNTER_NAME.search(column.name)):
-        return "it is a row number or identifier"
-    elif len(values) >= 8 and np.isfinite(values).all() and _numbers_rows(values, distinct, whole):
+        return None
+    named = whole and distinct >= 0.95 * len(values) and (unnamed or _COUNTER_NAME.search(column.name))
+    if named or (len(values) >= 8 and np.isfinite(values).all() and _numbers_rows(values, distinct, whole)):
         return "it is a row number or identifier"
     return None
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from imbsvm.datasets.layout import Row, arrange
 from imbsvm.datasets.numerals import is_word
@@ -28,15 +29,18 @@ def read_delimited(text: str, source: str, header: bool | None, delimiter: str |
     return arrange(list(_rows(lines, delimiter, source)), source, header, delimiter=delimiter)
 
 
-def _rows(lines: list[str], delimiter: str, source: str) -> Iterator[Row]:
+def _reader(lines: list[str], delimiter: str, strict: bool = False) -> Any:
     if delimiter == " ":
         lines = [line.strip().replace("\t", " ") + "\n" for line in lines]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    start = 0
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _rows(lines: list[str], delimiter: str, source: str) -> Iterator[Row]:
+    reader, start = _reader(lines, delimiter), 0
     try:
         for cells in reader:
             if reader.line_num > start + 1:  # a line break in quotes, unless a stray quote swallowed the next rows
-                next(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+                next(_reader(lines[start : reader.line_num], delimiter, strict=True))
             yield Row(start + 1, [tidy(cell) for cell in cells])
             start = reader.line_num
     except csv.Error as error:
@@ -44,14 +48,15 @@ def _rows(lines: list[str], delimiter: str, source: str) -> Iterator[Row]:
 
 
 def _fitness(sample: list[str], delimiter: str) -> float:
-    """Higher for a delimiter that gives rows of one length and leaves numbers whole."""
+    """Higher for a delimiter that gives rows of one length, leaves numbers whole and no other delimiter behind."""
     try:
-        rows = [row.cells for line in sample if delimiter in line for row in _rows([line], delimiter, "")]
-    except ValueError:
+        rows = [next(_reader([line], delimiter), []) for line in sample]
+    except csv.Error:
         return 0
     lengths = Counter(len(cells) for cells in rows if len(cells) > 1)
     if not lengths:
         return 0
     length, regular = lengths.most_common(1)[0]
-    words = [is_word(cell) for cells in rows if len(cells) == length for cell in cells[:100]]
-    return regular / len(sample) * (2 - sum(words) / len(words))
+    cells = [cell.strip() for row in rows if len(row) == length for cell in row[:100]]
+    flaws = sum(1 + any(other in cell for other in DELIMITERS.strip(" ")) for cell in cells if is_word(cell))
+    return regular / len(sample) * (2.5 - flaws / len(cells))

@@ -49,9 +49,12 @@ class Body:
         """Whether the row names the columns instead of holding data."""
         cells = dict(enumerate(row.cells))
         words = {j for j, cell in cells.items() if is_word(cell)}
+        if not words and set(row.filled) == {"-"}:  # a row of units where nothing has one
+            return True
         if not self.numeric:
             return self._recurs(row) < max(1, len(self.nominal) / 2)
-        if len(words.intersection(self.numeric)) > sum(is_number(cells.get(j, "")) for j in self.numeric):
+        numbers = sum(is_number(cells.get(j, "")) for j in self.numeric)
+        if len(words.intersection(self.numeric)) > numbers + self._recurs(row):
             return True
         # Numbers can be names too: wavelengths or years beside a named class, or the 0, 1, 2 that pandas writes.
         if len(row.filled) > 2 and row.filled == [str(j) for j in range(len(row.filled))]:
@@ -113,9 +116,10 @@ def _split(rows: list[Row], body: Body, header: bool | None) -> tuple[Row | None
     """The header, if there is one, and the rows of data."""
     start, candidates = 0, []
     for row in rows:
-        if not body.is_remark(row):
+        wordy = not any(map(is_number, row.cells))
+        if not body.is_remark(row) or (candidates and not wordy):
             # Only columns of numbers can show that a further row of words, such as units, is not yet data.
-            more = not candidates or (body.numeric and not any(map(is_number, row.cells)))
+            more = not candidates or (body.numeric and wordy)
             if header is False or not more or not body.is_names(row):
                 break
             candidates.append(row)

@@ -13,11 +13,13 @@ from imbsvm.datasets import numerals
 
 SAMPLE_ROWS = 500  # enough rows to tell how a file is written
 
+_PLAIN = {0x200B: None, 0xFEFF: None} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
+
 
 def tidy(text: str) -> str:
     """Text without padding or invisible characters, and with one spelling of each accented letter."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN)
     return " ".join(text.split())
 
 
@@ -68,9 +70,8 @@ class Table:
                 cells.append([as_text(value) for value in column])
             if isinstance(column.dtype, pd.CategoricalDtype):
                 levels[j] = [as_text(level) for level in column.cat.categories]
-        named = not isinstance(frame.columns, pd.RangeIndex)
-        names = [as_text(name) if named else "" for name in frame.columns]
-        return cls(source, names, cells, range(1, len(frame) + 1), unit="row", has_header=named, levels=levels)
+        names = [as_text(name) for name in frame.columns]
+        return cls(source, names, cells, range(1, len(frame) + 1), unit="row", levels=levels)
 
     def __len__(self) -> int:
         return len(self.lines)

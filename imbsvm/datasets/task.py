@@ -16,7 +16,7 @@ from imbsvm.datasets.files import read_table
 from imbsvm.datasets.shipped import load, names
 from imbsvm.datasets.table import Table, as_text, listing
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source = Any  # a path, the name of a shipped task, a data frame or a two-dimensional array
 Columns = str | Iterable[str | int]
 
 
@@ -65,29 +65,53 @@ class Reading:
         }
 
 
+def short_form(summary: dict[str, Any]) -> str:
+    """A few lines from `Reading.summary`."""
+    nominal = sum(column["type"] == "nominal" for column in summary["columns"])
+    groups = f" in {summary['groups']} groups" if summary["groups"] else ""
+    others = repr(summary["negative"][0]) if len(summary["negative"]) == 1 else f"{len(summary['negative'])} others"
+    lines = [
+        f"{summary['name']}: {summary['rows']} rows{groups}, {summary['features']} features ({nominal} nominal); "
+        f"target {summary['target']!r}: positive {summary['positive']!r} ({summary['positives']}) "
+        f"against {others} ({summary['negatives']})",
+        f"Missing values: {summary['missing']}. Duplicate rows: {summary['duplicates']}. "
+        f"Rows with conflicting labels: {summary['conflicting']}.",
+        *summary["notes"],
+    ]
+    return "\n  ".join(lines)
+
+
 def inspect(
     source: Source,
+    y: Any = None,
     *,
     target: str | int | None = None,
     positive: Any = None,
-    groups: str | int | None = None,
+    groups: Any = None,
     drop: Columns = (),
     keep: Columns = (),
     nominal: Columns = (),
     **layout: Any,
 ) -> Reading:
-    """Read a file, a data frame or a shipped task, and say how.
+    """Read a file, a shipped task, a data frame or an array, and say how.
 
     Columns are given by name or by number from 1. `target` is the last column unless given, and `positive` the rarer
     of two labels. Identifiers, dates and free text are left out unless named in `keep`. `nominal` names columns of
-    codes. `layout` holds the options of `read_table`.
+    codes. `y`, and `groups` if it is no column's name, give one value per row of a data frame or array. `layout` holds
+    the options of `read_table`.
     """
     if isinstance(source, str) and source in names() and not Path(source).is_file():
-        if any(option is not None for option in (target, positive, groups)) or drop or keep or nominal:
+        if any(option is not None for option in (y, target, positive, groups)) or drop or keep or nominal:
             raise ValueError(
                 f"{source} is a shipped task, whose columns and classes are fixed. Leave those options out."
             )
         return Reading.of(load(source))
+    if groups is not None and not isinstance(groups, str | int):
+        source, groups = _beside(source, groups, "groups")
+    if y is not None:
+        if target is not None:
+            raise ValueError("Give the labels as y or name their column as target, not both.")
+        source, target = _beside(source, y, "y")
     table = _table(source, layout)
     if not len(table):
         raise ValueError(f"{table.source} has no rows of data.")
@@ -115,7 +139,7 @@ def inspect(
     if not features:
         raise ValueError(" ".join([f"{table.source} has no feature columns.", *remarks]))
     dataset = Dataset(
-        "data" if isinstance(source, pd.DataFrame) else Path(source).stem,
+        Path(source).stem if isinstance(source, str | os.PathLike) else "data",
         np.column_stack([column.values for column in features]),
         y,
         tuple(column.name for column in features),
@@ -131,9 +155,9 @@ def inspect(
     return Reading(dataset, columns, labels.name, labels.levels[chosen], negative, notes)
 
 
-def read(source: Source, **options: Any) -> Dataset:
-    """The dataset in a file or data frame. The options are those of `inspect`."""
-    return inspect(source, **options).dataset
+def read(source: Source, y: Any = None, **options: Any) -> Dataset:
+    """The dataset in a file, data frame or array. The options are those of `inspect`."""
+    return inspect(source, y, **options).dataset
 
 
 def read_features(source: Source, like: Dataset, **layout: Any) -> np.ndarray:
@@ -156,7 +180,31 @@ def read_features(source: Source, like: Dataset, **layout: Any) -> np.ndarray:
 
 
 def _table(source: Source, layout: dict[str, Any]) -> Table:
-    return Table.from_frame(source, "The data") if isinstance(source, pd.DataFrame) else read_table(source, **layout)
+    if isinstance(source, str | os.PathLike):
+        return read_table(source, **layout)
+    if layout:
+        raise ValueError(f"Unknown option, or one that applies to files only: {', '.join(layout)}.")
+    return Table.from_frame(_frame(source), "The data")
+
+
+def _frame(source: Source) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        return source
+    if hasattr(source, "toarray") or np.ndim(source) != 2:
+        raise ValueError("Labels and groups as arrays go with a data frame or a dense array of rows by features.")
+    return pd.DataFrame(source).infer_objects().rename(columns=lambda j: f"column {j + 1}" if type(j) is int else j)
+
+
+def _beside(source: Source, values: Any, name: str) -> tuple[pd.DataFrame, str]:
+    """The rows with `values` as a last column, and that column's name."""
+    frame = _frame(source).copy(deep=False)
+    column = pd.DataFrame(values)
+    if column.shape != (len(frame), 1):
+        raise ValueError(f"{name} must hold one value for each of the {len(frame)} rows, but has shape {column.shape}.")
+    while name in frame.columns:
+        name += "_"
+    frame[name] = column.iloc[:, 0].array
+    return frame, name
 
 
 def _find_all(table: Table, given: Columns) -> set[int | None]:
@@ -174,9 +222,9 @@ def _default_target(table: Table, taken: set[int | None]) -> int:
 
 
 def _label_key(label: str) -> object:
-    """Equal for spellings of one label: Yes and yes, 1 and 1.0."""
+    """Equal for spellings of one label: "Yes" and "yes.", 1 and 1.0."""
     values = (numerals.parse(label, mark) for mark in ".,")
-    return next((value for value in values if value is not None), label.casefold())
+    return next((value for value in values if value is not None), label.casefold().removesuffix("."))
 
 
 def _read_labels(table: Table, j: int, positive: Any) -> Column:

@@ -18,6 +18,9 @@ METHODS = {
     "smote_svm": "SMOTE-SVM",
     "rus_svm": "RUS-SVM",
     "weighted_svm": "Weighted SVM",
+    "logistic": "Logistic regression",
+    "boosting": "Gradient boosting",
+    "forest": "Balanced forest",
 }
 METRICS = {
     "g_mean": "G-mean",

@@ -17,7 +17,7 @@ COLUMN, PAGE = 3.5, 7.0  # figure widths in inches
 INK, FAINT = "#222222", "#bbbbbb"
 MINORITY, MAJORITY = "#AA3377", "#999999"
 NOTE_POINTS = 6.5
-NOTE_CHARACTERS_PER_INCH = 20
+NOTE_CHARACTERS_PER_INCH = 21
 
 RC: dict[Any, Any] = {
     "font.size": 8,
@@ -67,6 +67,9 @@ LOOKS = {
     "gmm": Look("#56B4E9", "*"),
     "smote_svm": Look("#E69F00", "^"),
     "rus_svm": Look("#CC79A7", "v"),
+    "logistic": Look("#777777", "H"),
+    "boosting": Look("#AA4499", "d"),
+    "forest": Look("#009E73", "P"),
 }
 SPARE_COLOURS = ("#228833", "#AA3377", "#66CCEE", "#999933", "#EE99AA", "#004488", "#663333", "#777777")
 SPARE_MARKERS = "D<>Pp*h"
@@ -103,12 +106,14 @@ class SavedFigure:
 def save_figure(figure: Figure, folder: Path, name: str, caption: str = "", notes: Sequence[str] = ()) -> SavedFigure:
     """Write `name.pdf` and `name.svg`. `notes` (quick run, protocol, reconstructed) are printed under the drawing."""
     width = figure.get_figwidth()
-    if text := " ".join(notes):
-        wrapped = textwrap.fill(text, int(width * NOTE_CHARACTERS_PER_INCH))
+    if notes:
+        wrapped = "\n".join(textwrap.fill(note, int(width * NOTE_CHARACTERS_PER_INCH)) for note in notes)
         figure.text(0.01, -0.01, wrapped, va="top", fontsize=NOTE_POINTS, color="#555555")
     # Lay out once for both formats, instead of twice for each.
     figure.draw_without_rendering()
     figure.set_layout_engine(None)
+    for legend in figure.legends:  # or it would follow the edge of the file, down onto the notes
+        legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
     box = figure.get_tightbbox().padded(0.04)
     folder.mkdir(parents=True, exist_ok=True)
     figure.savefig(folder / f"{name}.pdf", bbox_inches=box, dpi=200, metadata={"CreationDate": None})

@@ -1,0 +1,54 @@
+"""`imbsvm audit`: the papers under a fair protocol."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+
+class Part(StrEnum):
+    selection = "selection"
+    defaults = "defaults"
+
+
+def audit(
+    out: Annotated[Path, Option(help="Results folder.")] = Path("out/audit"),
+    part: Annotated[Part | None, Option(help="Run one part only.")] = None,
+    datasets: Annotated[str | None, Option(metavar="A,B", help="Only these tasks. [default: all 51]")] = None,
+    repeats: Annotated[int, Option(min=1, help="Repetitions of the outer 5 folds in the selection part.")] = 1,
+    reuse: Annotated[Path, Option(help="A folder of imbsvm reproduce to take finished jobs from.")] = Path(
+        "out/reproduce"
+    ),
+    workers: Annotated[int | None, Option(min=0, help="Processes. [default: one per core]")] = None,
+) -> None:
+    """Measure how much the papers' way of tuning flatters (selection), and compare with today's tools (defaults).
+
+    The same command resumes an interrupted run.
+    """
+    from imbsvm.cli.config import compose_jobs
+    from imbsvm.cli.console import exit_if_failed, progress_bar
+    from imbsvm.comparison.audit import audit as run_audit
+    from imbsvm.experiments import catalog, results
+    from imbsvm.reports import flattery, published, write_report
+    from imbsvm.reports.comparison import headlines
+
+    tasks = [task for paper in ("rifsvm", "wgmm") for task in published.tasks(paper).index]
+    if datasets is not None:
+        chosen = list(dict.fromkeys(name.strip() for name in datasets.split(",")))
+        catalog.check_keys(chosen, tasks, "dataset")
+        tasks = chosen
+    paper_jobs = [
+        job
+        for experiment, method in flattery.PAPERS.items()
+        for job in compose_jobs([f"experiment={experiment}", f"experiment.methods=[{method},{published.CONTROL}]"])
+        if job.task.name in tasks and part != Part.defaults
+    ]
+    compared = [] if part == Part.selection else tasks
+    failed = run_audit(
+        paper_jobs, compared, out, repeats=repeats, reuse=[reuse], workers=workers, progress=progress_bar
+    )
+    page = write_report(out)
+    typer.echo("\n\n".join([*headlines(results.load(out)), f"Scores: {out / 'scores.csv'}\nReport: {page}"]))
+    exit_if_failed(failed)

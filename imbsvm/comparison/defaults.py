@@ -1,0 +1,61 @@
+"""The built-in methods of a comparison, with grids small enough for everyday use."""
+
+from typing import Any
+
+from imblearn.ensemble import BalancedRandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from imbsvm.datasets import Dataset
+from imbsvm.experiments import Method, catalog
+from imbsvm.reports.names import method_label
+
+DEFAULTS = ("rifsvm", "wgmm", "weighted_svm", "smote_svm", "logistic", "boosting", "forest")
+
+PENALTIES = (0.1, 1, 10, 100)  # C, in units of the value that gives the rows a mean weight of 1
+WIDTHS = (0.1, 0.5, 2.5)  # gamma times the number of features, which are standardised
+MEMORY_PRICES = (4, 64)  # WGMM's lambda1 and lambda2, in the units of its lambda3 and lambda4
+
+_EVERYDAY: dict[str, tuple[Any, Any]] = {
+    "logistic": (LogisticRegression(class_weight="balanced", max_iter=1000), {"C": [0.01, 0.1, 1.0, 10.0, 100.0]}),
+    # Boosting that fits its training rows perfectly forgets the class weights, so two smaller models compete with it.
+    "boosting": (
+        HistGradientBoostingClassifier(class_weight="balanced", early_stopping=False),
+        [
+            {"max_depth": [2], "max_iter": [30], "min_samples_leaf": [10]},
+            {"max_depth": [4], "max_iter": [30]},
+            {"max_depth": [6], "max_iter": [100]},
+        ],
+    ),
+    "forest": (BalancedRandomForestClassifier(200, sampling_strategy="all", replacement=True, bootstrap=False), {}),
+}
+
+
+def names() -> list[str]:
+    return list(dict.fromkeys([*DEFAULTS, *catalog.options("method")]))
+
+
+def built_in(name: str, data: Dataset, paper_grid: bool) -> Method:
+    """A method by its id, with its grid for `data`."""
+    if name in _EVERYDAY:
+        return Method(name, *_EVERYDAY[name], label=method_label(name))
+    method = catalog.load_method(name)
+    if paper_grid or not method.grid:
+        return method
+    positives, rows = int(data.y.sum()), len(data.y)
+    minority = min(positives, rows - positives)
+    unit = 1 if name in ("smote_svm", "rus_svm") else rows / (2 * minority)
+    penalties = [_rounded(unit * factor) for factor in PENALTIES]
+    widths = [_rounded(width / data.X.shape[1]) for width in WIDTHS]
+    grid: Any = {"C": penalties, "gamma": widths}
+    if name == "wgmm":
+        prices = [(price * unit, price * unit * minority / (rows - minority)) for price in MEMORY_PRICES]
+        grid = [
+            {"lambda1": [_rounded(first)], "lambda2": [_rounded(second)], "lambda3": penalties, "gamma": widths}
+            for first, second in prices
+        ]
+    return Method(name, method.estimator, grid, method.label)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
