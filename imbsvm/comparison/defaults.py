@@ -5,7 +5,9 @@ from typing import Any
 from imblearn.ensemble import BalancedRandomForestClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
 
+from imbsvm.comparison.bins import QuantileBins
 from imbsvm.datasets import Dataset
 from imbsvm.experiments import Method, catalog
 from imbsvm.reports.names import method_label
@@ -16,15 +18,16 @@ PENALTIES = (0.1, 1, 10, 100)  # C, in units of the value that gives the rows a 
 WIDTHS = (0.1, 0.5, 2.5)  # gamma times the number of features, which are standardised
 MEMORY_PRICES = (4, 64)  # WGMM's lambda1 and lambda2, in the units of its lambda3 and lambda4
 
+_BOOSTING = HistGradientBoostingClassifier(class_weight="balanced", early_stopping=False)
 _EVERYDAY: dict[str, tuple[Any, Any]] = {
     "logistic": (LogisticRegression(class_weight="balanced", max_iter=1000), {"C": [0.01, 0.1, 1.0, 10.0, 100.0]}),
-    # Boosting that fits its training rows perfectly forgets the class weights, so two smaller models compete with it.
+    # Boosting that fits its training rows perfectly forgets the class weights, so two restrained models compete.
     "boosting": (
-        HistGradientBoostingClassifier(class_weight="balanced", early_stopping=False),
+        Pipeline([("bins", QuantileBins()), ("trees", _BOOSTING)]),
         [
-            {"max_depth": [2], "max_iter": [30], "min_samples_leaf": [10]},
-            {"max_depth": [4], "max_iter": [30]},
-            {"max_depth": [6], "max_iter": [100]},
+            {"trees__max_depth": [3], "trees__max_iter": [30], "trees__l2_regularization": [100.0]},
+            {"trees__max_depth": [4], "trees__max_iter": [50], "trees__l2_regularization": [10.0]},
+            {"trees__max_depth": [6], "trees__max_iter": [100]},
         ],
     ),
     "forest": (BalancedRandomForestClassifier(200, sampling_strategy="all", replacement=True, bootstrap=False), {}),

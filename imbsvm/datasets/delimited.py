@@ -50,7 +50,7 @@ def _rows(lines: list[str], delimiter: str, source: str) -> Iterator[Row]:
 def _fitness(sample: list[str], delimiter: str) -> float:
     """Higher for a delimiter that gives rows of one length, leaves numbers whole and no other delimiter behind."""
     try:
-        rows = [next(_reader([line], delimiter), []) for line in sample]
+        rows: list[list[str]] = [next(_reader([line], delimiter), []) for line in sample]
     except csv.Error:
         return 0
     lengths = Counter(len(cells) for cells in rows if len(cells) > 1)

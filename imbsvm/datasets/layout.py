@@ -114,7 +114,8 @@ def arrange(rows: list[Row], source: str, header: bool | None, unit: str = "line
 
 def _split(rows: list[Row], body: Body, header: bool | None) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and the rows of data."""
-    start, candidates = 0, []
+    start = 0
+    candidates: list[Row] = []
     for row in rows:
         wordy = not any(map(is_number, row.cells))
         if not body.is_remark(row) or (candidates and not wordy):

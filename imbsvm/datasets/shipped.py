@@ -2,6 +2,7 @@
 
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def _from_table(name: str, recipe: Recipe) -> Dataset:
     header, *lines = (TABLES / f"{recipe.table}.csv").read_text(encoding="ascii").splitlines()
     features = tuple(header.split(",")[:-1])
     levels = {feature: LEVELS[feature] for feature in features if feature in LEVELS}
-    codes = {features.index(feature): values.index for feature, values in levels.items()}
+    codes: Any = {features.index(feature): values.index for feature, values in levels.items()}
     X = np.loadtxt(lines, delimiter=",", usecols=range(len(features)), converters=codes)
     labels = np.array([line.rpartition(",")[2] for line in lines])
     positive = np.isin(labels, recipe.positive)

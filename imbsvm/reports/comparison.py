@@ -95,8 +95,8 @@ def _against_everyday(ranking: stats.Ranking, method: str) -> str:
         return ""
     versus = stats.rank(ranking.scores, control=method).versus
     leads = [
-        f"{versus[other].mean_lead:+.1f} against {method_label(other)} ({versus[other].wins} wins, "
-        f"{versus[other].losses} losses, {stats.format_p(versus[other].p_holm)})"
+        f"{versus[other].mean_lead:+.1f} against {method_label(other)} (higher on {versus[other].wins}, "
+        f"lower on {versus[other].losses}, {stats.format_p(versus[other].p_holm)})"
         for other in ("weighted_svm", *EVERYDAY)
         if other in versus
     ]

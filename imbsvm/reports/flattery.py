@@ -79,7 +79,7 @@ class Flattery:
             [Cell(task_label(task)), *(Cell(v, format="+.1f" if "Gain" in name else ".1f") for name, v in row.items())]
             for task, row in frame.iterrows()
         ]
-        caption = f"G-mean of {self.title} and of the control, in per cent. The gain is tuned on all rows minus nested."
+        caption = f"{self.title} and the control: G-mean in per cent. The gain is tuned on all rows minus nested."
         return Table(f"selection_{self.experiment}", caption, ["Task", *frame.columns], rows, notes=[self.protocols])
 
     @styled()

@@ -1,0 +1,37 @@
+"""The examples of the guides run as they are printed, in order."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from imbsvm.cli import app
+from imbsvm.experiments import runner
+from imbsvm.experiments.workers import Workers
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+@pytest.mark.parametrize(
+    ("page", "last_output"),
+    [("own-data", "tuning on the scored rows"), ("own-classifier", "first of 4 methods"), ("datasets", "")],
+)
+def test_examples(page, last_output, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(runner, "_start_workers", lambda *_: Workers())  # compute in this process
+    blocks = re.findall(r"(?ms)^```(python|sh)\n(.*?)^```", (DOCS / f"{page}.md").read_text(encoding="utf-8"))
+    assert blocks
+    names, output = {}, ""
+    for language, code in blocks:
+        if file := re.match(r"# (\w+\.py)\n", code):
+            Path(file[1]).write_text(code)
+        elif language == "python":
+            exec(code, names)
+        else:
+            for line in code.splitlines():
+                done = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
+                assert done.exit_code == 0, done.output
+                output = done.stdout
+    assert last_output in output
