@@ -11,6 +11,7 @@ from hydra import version
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -43,7 +44,7 @@ class Composer:
         self.folder = folder and folder.resolve()
         if self.folder:
             catalog.check_folder(self.folder)
-            search_path.append("user", f"file://{self.folder}")
+            search_path.append("user", f"file://{self.folder}", anchor=SearchPathQuery("main"))
         GlobalHydra.instance().clear()
         self.hydra = Hydra.create_main_hydra2("imbsvm", search_path)
         self._parser = OverridesParser.create(self.hydra.config_loader)

@@ -12,7 +12,7 @@ from omegaconf import DictConfig
 
 from imbsvm.cli.config import ROOT, Composer, path_override, sweep_folder
 from imbsvm.cli.console import progress_bar, show_log
-from imbsvm.experiments import Job, Run, catalog, run
+from imbsvm.experiments import Run, catalog, run
 from imbsvm.experiments.catalog import Setup
 from imbsvm.experiments.runner import announce, collecting, compile_for, gather
 from imbsvm.experiments.workers import available_memory, follow_parent, workers_that_fit
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 def run_here(setups: Sequence[Setup]) -> Run:
     """All jobs of all the configurations, side by side."""
-    jobs = _jobs(setups)
+    jobs = catalog.jobs_of(*setups)
     with progress_bar() as progress:
         return run(jobs, _out(setups[0]), progress=progress, **_backend(setups[0]))
 
@@ -30,7 +30,7 @@ def run_here(setups: Sequence[Setup]) -> Run:
 def run_with_launcher(composer: Composer, arguments: Sequence[str], settings: DictConfig, setups: list[Setup]) -> Run:
     """Have Hydra launch one job per configuration. They share the store, and the scores are written here."""
     backend = _backend(setups[0])
-    plans, directory = announce(_jobs(setups), _out(setups[0]))
+    plans, directory = announce(catalog.jobs_of(*setups), _out(setups[0]))
     compile_for(plans)
     overrides = [path_override("hydra.sweep.dir", sweep_folder(directory))]
     local = settings.runtime.choices["hydra/launcher"] == "joblib"
@@ -66,13 +66,7 @@ class _SweepTask:
         if self.parent and self.parent != os.getpid():
             follow_parent(self.parent)
         setup = self.setups[HydraConfig.get().job.num]
-        run(catalog.jobs_of(setup), self.directory, announced=True, **self.backend)
-
-
-def _jobs(setups: Sequence[Setup]) -> list[Job]:
-    """Each job once: a method that lacks a swept parameter is the same at every point."""
-    jobs = (job for setup in setups for job in catalog.jobs_of(setup))
-    return list({(j.experiment, j.task.name, j.method.name, repr(j.swept)): j for j in jobs}.values())
+        run(catalog.jobs_at(setup), self.directory, announced=True, **self.backend)
 
 
 def _out(setup: Setup) -> Path:

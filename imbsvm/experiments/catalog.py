@@ -43,8 +43,18 @@ class Setup:
     overrides: Mapping[str, str] = field(default_factory=dict)  # by config key: what departs from the files
 
 
-def jobs_of(setup: Setup) -> list[Job]:
-    """Every job that a configuration asks for."""
+def jobs_of(*setups: Setup) -> list[Job]:
+    """Every job of a configuration or a sweep, once: a method that lacks a swept parameter is the same throughout."""
+    jobs = [job for setup in setups for job in jobs_at(setup)]
+    known = sorted({name for method in {job.method for job in jobs} for name in method.estimator.get_params()})
+    for setup in setups:
+        own_sweep = () if setup.choices.get("method") else setup.config["experiment"]["sweep"]
+        check_keys([*setup.config["params"], *setup.config["grid"], *own_sweep], known, "parameter")
+    return list({(job.experiment, job.task.name, job.method.name, repr(job.swept)): job for job in jobs}.values())
+
+
+def jobs_at(setup: Setup) -> list[Job]:
+    """The jobs at one point of a sweep. A parameter that none of their methods has is passed over."""
     config, name = setup.config, str(setup.choices["experiment"])
     _check_config(config)
     experiment, quick = config["experiment"], config["quick"]
@@ -54,10 +64,6 @@ def jobs_of(setup: Setup) -> list[Job]:
         listed = experiment["quick_datasets"] or listed[:QUICK_DATASETS]
     tasks = [task for entry in _chosen(setup, "dataset", listed) for task in _tasks(*entry, setup.folder)]
     methods = [_method(*entry, setup.folder) for entry in _chosen(setup, "method", experiment["methods"])]
-    known = {parameter for method in methods for parameter in method.estimator.get_params()}
-    check_keys([*config["params"], *config["grid"]], sorted(known), "parameter")
-    if not setup.choices.get("method"):
-        check_keys(experiment["sweep"], sorted(known), "parameter to sweep")
     variants = [variant for method in methods for variant in _variants(method, setup)]
     return [
         Job(
@@ -170,7 +176,7 @@ def _read(group: str, name: str, config: Config, folder: Path | None) -> Config:
     path = next(path for root in (CONF, folder) if root and (path := root / group / f"{name}.yaml").is_file())
     try:
         settings: Any = OmegaConf.to_container(
-            OmegaConf.create(config | {group: OmegaConf.load(path)})[group], resolve=True
+            OmegaConf.create(config | {"out": None, group: OmegaConf.load(path)})[group], resolve=True
         )
     except (OmegaConfBaseException, YAMLError) as error:
         raise ValueError(f"Cannot read {path}: {error}") from error

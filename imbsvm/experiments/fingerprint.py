@@ -124,11 +124,16 @@ def _parse(source: bytes) -> tuple[str, list[ast.Import | ast.ImportFrom]]:
     """A digest that ignores comments, docstrings, layout and the Python version, and the import statements."""
     words: list[Any] = []
     statements = []
-    for node in ast.walk(ast.parse(source)):
+    nodes: list[ast.AST] = [ast.parse(source)]
+    while nodes:
+        node = nodes.pop()
         if isinstance(node, ast.Import | ast.ImportFrom):
             statements.append(node)
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
             del node.body[0]
+        if isinstance(node, ast.JoinedStr):  # some versions of Python end a format with an empty piece
+            node.values = [piece for piece in node.values if getattr(piece, "value", None) != ""]
+        nodes += ast.iter_child_nodes(node)
         words.append(type(node).__name__)
         for name, value in ast.iter_fields(node):
             if value is not None and value != []:

@@ -94,7 +94,8 @@ def announce(jobs: Iterable[Job], out: str | Path) -> tuple[list[Plan], Path]:
     Returns their plans and their folder: a quick run steps aside into `out/quick` if `out` holds a full one.
     """
     plans, store = _plan_all(jobs), Store(out)
-    if plans[0].entry.quick and not all(entry.quick for entry in store.entries()):
+    holds_full_run = not all(entry.quick for entry in store.entries())
+    if holds_full_run and plans[0].entry.quick:
         store = Store(Path(out, "quick"))
         log.info("%s holds a full run, so the quick one goes to %s.", out, store.directory)
     store.check_ours()

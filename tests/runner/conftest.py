@@ -68,7 +68,9 @@ class Lab:
 
     def stalled(self, count):
         """The processes that are stuck in a fit, once there are `count` of them."""
-        self.wait_for(lambda: len(list(self.root.glob("stalled-*"))) >= count)
+        command = self.started[-1]
+        self.wait_for(lambda: len(list(self.root.glob("stalled-*"))) >= count or command.poll() is not None)
+        assert command.poll() is None, command.communicate()[0]
         return [psutil.Process(int(path.name.split("-")[1])) for path in self.root.glob("stalled-*")]
 
     def wait_for(self, condition):
