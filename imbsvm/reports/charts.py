@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -37,10 +38,10 @@ SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 @styled()
 def class_rates(run: Reproduction) -> Figure:
     """RIFSVM Fig. 4: sensitivity and specificity as the imbalance grows."""
-    figure = new_figure(PAGE, 4.6)
+    figure = new_figure(COLUMN, 7.4)
     ratios = counted_tasks("rifsvm")["imbalance_ratio"]
     methods = [*layout("rifsvm")[1], CONTROL]
-    for row, tasks in zip(figure.subplots(2, 2), (K_TASKS, YEAST_TASKS), strict=True):
+    for row, tasks in zip(figure.subplots(4, 1).reshape(2, 2), (K_TASKS, YEAST_TASKS), strict=True):
         for ax, metric in zip(row, ("sensitivity", "specificity"), strict=True):
             table = run.wide("rifsvm", metric, control=True).loc[tasks]
             for method in methods:
@@ -55,9 +56,9 @@ def class_rates(run: Reproduction) -> Figure:
 @styled()
 def mean_ranks(run: Reproduction) -> Figure:
     """RIFSVM Fig. 5."""
-    figure = new_figure(PAGE, 2.5)
+    figure = new_figure(COLUMN, 5.4)
     methods = layout("rifsvm")[1][::-1]
-    for ax, metric in zip(figure.subplots(1, 3, sharey=True), RANKED_METRICS, strict=True):
+    for ax, metric in zip(figure.subplots(3, 1), RANKED_METRICS, strict=True):
         printed = rank(published.wide("rifsvm", metric)).mean_ranks
         ranking = run.ranking("rifsvm", metric)
         for y, method in enumerate(methods):
@@ -66,9 +67,10 @@ def mean_ranks(run: Reproduction) -> Figure:
                 ax.barh(y, ours, height=0.62, color=LOOKS[method].color)
             ax.text(len(methods) + 1.3, y, f"{ours:.2f}" if ours else "n/a", ha="right", va="center", fontsize=7)
         ax.plot([printed[m] for m in methods], range(len(methods)), "o", color=INK, markerfacecolor="white")
-        ax.set(title=metric_label(metric), xlabel="Mean rank (1 is best)", xlim=(0, len(methods) + 1.3))
+        ax.set(title=metric_label(metric), xlim=(0, len(methods) + 1.3))
         ax.set_xticks(range(1, len(methods) + 1))
         ax.set_yticks(range(len(methods)), [run.label(method) for method in methods])
+    ax.set_xlabel("Mean rank (1 is best)")
     circle = Line2D([], [], marker="o", color=INK, markerfacecolor="white", linestyle="", label="Published table")
     figure.legend(handles=[Patch(color=FAINT, label="Ours"), circle], loc="outside lower center", ncols=2)
     return figure
@@ -90,26 +92,27 @@ def critical_differences(run: Reproduction) -> Figure:
 @styled()
 def k_sweep(run: Reproduction) -> Figure:
     """RIFSVM Fig. 7."""
-    figure = new_figure(PAGE, 3.3)
+    figure = new_figure(COLUMN, 5.8)
     scores = run.scores[run.scores["experiment"] == "rifsvm_k"]
     scales = sorted(scores["k_scale"].dropna().unique())
-    axes = figure.subplots(2, len(K_TASKS), sharex=True)
-    for row, metric in zip(axes, ("g_mean", "f_measure"), strict=True):
-        row[0].set_ylabel(f"{metric_label(metric)} (%)")
-        for ax, task in zip(row, K_TASKS, strict=True):
+    axes = figure.subplots(len(K_TASKS), 2, sharex=True)
+    for column, metric in zip(axes.T, ("g_mean", "f_measure"), strict=True):
+        for ax, task in zip(column, K_TASKS, strict=True):
             _curves(ax, scores[(scores["dataset"] == task) & (scores["metric"] == metric)], "k_scale", scales, LOOKS)
-    for top, bottom, task in zip(*axes, K_TASKS, strict=True):
-        top.set_title(task_label(task))
-        bottom.set_xticks(range(len(scales)), [f"1/{1 / k:.2g}" if k < 1 else f"{k:g}" for k in scales])
-        bottom.set_xlabel("k / √N")
+        column[0].set_title(f"{metric_label(metric)} (%)")
+        column[-1].set_xticks(range(len(scales)), [f"1/{1 / k:.2g}" if k < 1 else f"{k:g}" for k in scales])
+        column[-1].set_xlabel("k / √N")
+    for ax, task in zip(axes[:, 0], K_TASKS, strict=True):
+        ax.set_ylabel(task_label(task))
+    figure.align_ylabels()
     _legend(figure, {run.label(method): _line(method, LOOKS[method]) for method in ("rifsvm", CONTROL)})
     return figure
 
 
 @styled()
 def sweep(scores: pd.DataFrame, column: str, label: Callable[[str], str], palette: Mapping[str, Look]) -> Figure:
-    """G-mean against a swept value, a panel per dataset. `scores` has one row per dataset, method and value."""
-    tasks, values = scores["dataset"].unique(), list(scores[column].dropna().unique())
+    """G-mean against a swept value, a panel per dataset. `scores` has a row per dataset, method and value `x`."""
+    tasks, values = scores["dataset"].unique(), list(scores["x"].dropna().unique())
     if all(isinstance(value, int | float | np.number) for value in values):
         values.sort()
     across = min(len(tasks), 3)
@@ -118,7 +121,7 @@ def sweep(scores: pd.DataFrame, column: str, label: Callable[[str], str], palett
     ticks = [number(value) for value in values]
     for i, task in enumerate(tasks):
         ax = figure.add_subplot(down, across, i + 1, title=task, xlabel=column, ylabel="G-mean (%)")
-        _curves(ax, scores[scores["dataset"] == task], column, values, palette)
+        _curves(ax, scores[scores["dataset"] == task], "x", values, palette)
         slanted: dict[str, Any] = {"rotation": 45, "ha": "right"} if len("  ".join(ticks)) > 30 else {}
         ax.set_xticks(range(len(values)), ticks, **slanted)
     _legend(figure, {label(m): _line(m, palette[m]) for m in scores["method"].unique()}, 2 if across == 1 else 5)
@@ -128,18 +131,24 @@ def sweep(scores: pd.DataFrame, column: str, label: Callable[[str], str], palett
 @styled()
 def boxes(run: Reproduction) -> Figure:
     """WGMM Fig. 2, with the published columns beside ours."""
-    figure = new_figure(PAGE, 3.1)
-    axes = figure.subplots(1, 2, sharey=True, width_ratios=(7, 6))
+    figure = new_figure(COLUMN, 5.2)
+    axes = figure.subplots(2, 1, sharey=True)
     for ax, (experiment, title) in zip(axes, WGMM_EXPERIMENTS.items(), strict=True):
         ours, printed = run.wide(experiment, control=True), published.wide(experiment)
         for x, method in enumerate(ours):
             _box(ax, ours[method].dropna(), x - 0.18 * (method in printed), LOOKS[method].color, filled=True)
             if method in printed:
                 _box(ax, printed[method], x + 0.18, LOOKS[method].color, filled=False)
-        ax.set_xticks(range(ours.shape[1]), [run.label(method) for method in ours], rotation=30, ha="right")
+        ax.set_xticks(
+            range(ours.shape[1]),
+            [run.label(method) for method in ours],
+            rotation=35,
+            rotation_mode="anchor",
+            ha="right",
+        )
         ax.set(title=f"{title}: ours on {ours.count().max()} of {len(ours)} tasks", xlim=(-0.6, ours.shape[1] - 0.4))
         ax.grid(axis="y")
-    axes[0].set_ylabel("G-mean (%)")
+        ax.set_ylabel("G-mean (%)")
     handles = [Patch(color=FAINT, label="Ours"), Patch(facecolor="white", edgecolor=INK, label="Published, all tasks")]
     figure.legend(handles=handles, loc="outside lower center", ncols=2)
     return figure
@@ -148,12 +157,13 @@ def boxes(run: Reproduction) -> Figure:
 @styled()
 def lambdas(run: Reproduction) -> Figure:
     """WGMM Fig. 3."""
-    figure = new_figure(PAGE, 5.0)
+    figure = new_figure(COLUMN, 7.4)
     marks: dict[str, dict[str, Any]] = {
         "lambda1": {"marker": "^", "color": MINORITY, "markersize": 4},
         "lambda2": {"marker": "o", "color": INK, "markerfacecolor": "none", "markersize": 7, "markeredgewidth": 0.7},
     }
-    for ax, (experiment, title) in zip(figure.subplots(1, 2), WGMM_EXPERIMENTS.items(), strict=True):
+    axes = figure.subplots(2, 1, sharex=True, height_ratios=[len(layout(name)[0]) for name in WGMM_EXPERIMENTS])
+    for ax, (experiment, title) in zip(axes, WGMM_EXPERIMENTS.items(), strict=True):
         powers = np.log2(chosen_lambdas(run, experiment).astype(float))
         rows = np.arange(len(powers))
         ax.hlines(rows, powers["lambda1"], powers["lambda2"], color=FAINT)
@@ -161,8 +171,9 @@ def lambdas(run: Reproduction) -> Figure:
             ax.plot(powers[name].to_numpy(), rows, linestyle="", **mark)
         ax.set_yticks(rows, [task_label(task) for task in powers.index])
         ax.set_xticks(range(-8, 7, 2), [_power(2.0**power) for power in range(-8, 7, 2)])
-        ax.set(title=title, xlabel="Chosen value", xlim=(-9, 7), ylim=(len(rows) - 0.3, -0.7))
+        ax.set(title=title, xlim=(-9, 7), ylim=(len(rows) - 0.3, -0.7))
         ax.grid(axis="x")
+    ax.set_xlabel("Chosen value")
     names = {"λ₁ (minority)": "lambda1", "λ₂ (majority)": "lambda2"}
     _legend(figure, {label: marks[name] | {"linestyle": ""} for label, name in names.items()})
     return figure
@@ -176,24 +187,29 @@ def surface(record: Record) -> pd.DataFrame:
 @styled()
 def surfaces(run: Reproduction) -> Figure:
     """WGMM Fig. 5. Each panel has its own scale, as the best lambda3 and lambda4 leave only a few points to show."""
-    figure = new_figure(PAGE, 5.6)
-    ratios = counted_tasks("wgmm")["imbalance_ratio"]
-    for ax, task in zip(figure.subplots(3, 3).flat, SURFACE_TASKS, strict=True):
-        ax.set_title(f"{task_label(task)} (IR {ratios[task]:.1f})")
+    figure = new_figure(COLUMN, 4.7)
+    axes = figure.subplots(3, 3)
+    for ax, task in zip(axes.flat, SURFACE_TASKS, strict=True):
         record = run.entry("wgmm_linear", task, "wgmm")
         if not isinstance(record, Record) or np.isnan(record.grid_scores).all():
-            ax.set_xticks([])
+            ax.set_title(f"{task_label(task)}\n", fontsize=7)
+            ax.set(xticks=[], aspect="equal")
             _finish(ax, False)
             continue
         table = surface(record)
-        mesh = ax.pcolormesh(table.to_numpy(), cmap="cividis", rasterized=True)
+        ax.imshow(table, cmap="cividis", origin="lower", interpolation="none")
+        ax.set_title(f"{task_label(task)}\n{table.min(axis=None):.1f} to {table.max(axis=None):.1f}", fontsize=7)
         best = record.best_params
-        at = table.columns.get_loc(best["lambda1"]) + 0.5, table.index.get_loc(best["lambda2"]) + 0.5
-        ax.plot(*at, "o", color="white", markeredgecolor=INK)
-        ax.set_xticks(np.arange(table.shape[1]) + 0.5, [_power(value) for value in table.columns], fontsize=6.5)
-        ax.set_yticks(np.arange(table.shape[0]) + 0.5, [_power(value) for value in table.index], fontsize=6.5)
-        ax.set(xlabel="λ₁", ylabel="λ₂")
-        figure.colorbar(mesh, ax=ax, pad=0.02).ax.locator_params(nbins=4)
+        at = table.columns.get_loc(best["lambda1"]), table.index.get_loc(best["lambda2"])
+        ax.plot(*at, "o", color="white", markeredgecolor=INK, markeredgewidth=0.7)
+        for axis, values in ((ax.xaxis, table.columns), (ax.yaxis, table.index)):
+            ticks = sorted({0, len(values) // 2, len(values) - 1})
+            axis.set_ticks(ticks, [_power(values[tick]) for tick in ticks])
+        ax.tick_params(length=2, pad=1)
+    axes[-1, 1].set_xlabel("λ₁")
+    axes[1, 0].set_ylabel("λ₂")
+    bar = figure.colorbar(ScalarMappable(cmap="cividis"), ax=axes, location="bottom", shrink=0.6, pad=0.02, aspect=30)
+    bar.set_ticks([0, 1], labels=["lowest G-mean", "highest"])
     return figure
 
 
@@ -204,9 +220,9 @@ def _line(method: str, look: Look) -> dict[str, Any]:
     }
 
 
-def _legend(figure: Figure, lines: Mapping[str, Mapping[str, Any]], across: int = 5) -> None:
+def _legend(figure: Figure, lines: Mapping[str, Mapping[str, Any]], across: int = 3) -> None:
     handles = [Line2D([], [], **line) for line in lines.values()]
-    figure.legend(handles, list(lines), loc="outside lower center", ncols=min(len(lines), across))
+    figure.legend(handles, list(lines), loc="outside lower center", ncols=min(len(lines), across), columnspacing=1.2)
 
 
 def _finish(ax: Axes, has_data: bool, instead: str = "not run") -> None:
@@ -230,7 +246,7 @@ def _curves(ax: Axes, scores: pd.DataFrame, column: str, values: Sequence[Any], 
         ax.fill_between(range(len(values)), value - std, value + std, color=palette[method].color, alpha=0.15, lw=0)
     ax.locator_params(axis="y", nbins=4)
     ax.ticklabel_format(axis="y", useOffset=False)
-    _finish(ax, not scores.empty)
+    _finish(ax, scores["value"].notna().any())
 
 
 def _box(ax: Axes, values: pd.Series, x: float, colour: str, filled: bool) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from imbsvm.reports import published, verdicts
-from imbsvm.reports.names import counted, listed, method_label, metric_label, task_label
+from imbsvm.reports.names import counted, listed, metric_label, task_label
 from imbsvm.reports.paper_tables import memorisation
 from imbsvm.reports.published import CONTROL
 from imbsvm.reports.reproduction import K_TASKS, RANKED_METRICS, Reproduction
@@ -14,20 +14,38 @@ from imbsvm.reports.stats import Ranking, format_p, rank
 
 YES, PARTLY, NO, OPEN, MEASURED = "yes", "partly", "no", "open", "measured"
 WILCOXON_LEAST = 6  # with fewer tasks not even a clean sweep is significant at 0.05
-WGMM_EXPERIMENTS = {"wgmm_linear": "Linear", "wgmm_rbf": "RBF"}
+WGMM_EXPERIMENTS = {"wgmm_linear": "Linear kernel", "wgmm_rbf": "RBF kernel"}
 RANKED = {  # per paper: title, experiment, metric
     "rifsvm": [(metric_label(metric), "rifsvm", metric) for metric in RANKED_METRICS],
     "wgmm": [(title, experiment, "g_mean") for experiment, title in WGMM_EXPERIMENTS.items()],
+}
+WORDING = {  # as a question and as a statement
+    "scores": ("Does its own G-mean come out as published?", "its published scores"),
+    "first": ("Does it rank first among the paper's methods?", "first place"),
+    "significant": ("Is its lead significant?", "a significant lead"),
+    "control": ("Does it beat a class-weighted SVM?", "a gain over a class-weighted SVM"),
+    "synthetic": ("Does it beat IFSVM on the synthetic sets?", "a gain over IFSVM on the synthetic sets"),
+    "k": ("Is k near √N best?", "k near √N as the best choice"),
+    "lambdas": ("Is λ₁ > λ₂ usually chosen?", "λ₁ > λ₂ as the usual choice"),
+    "training": ("Does it reach zero training error?", "zero training error"),
+    "memorisation": ("What is memorisation worth on tasks with duplicate rows?", "the worth of memorisation"),
 }
 
 
 @dataclass(frozen=True)
 class Claim:
     key: str
-    question: str
     answer: str
     evidence: list[str]
     provisional: bool  # from a quick run, or from only some of the results that it needs
+
+    @property
+    def question(self) -> str:
+        return WORDING[self.key][0]
+
+    @property
+    def statement(self) -> str:
+        return WORDING[self.key][1]
 
 
 @dataclass(frozen=True)
@@ -40,38 +58,38 @@ class Part:
 
 
 def claims(run: Reproduction, paper: str) -> list[Claim]:
-    name, ranked = method_label(paper), RANKED[paper]
     if paper == "rifsvm":
         tables = {"G-mean": "rifsvm"}
-        own = [
-            ("synthetic", "Does it beat IFSVM on the synthetic sets?", _synthetic(run)),
-            ("k", "Is k near √N best?", [_k_near_root(run)]),
-        ]
+        own = [_claim(run, "synthetic", _synthetic(run)), _claim(run, "k", [_k_near_root(run)])]
     else:
         tables = {title: experiment for experiment, title in WGMM_EXPERIMENTS.items()}
         own = [
-            ("lambdas", "Is λ₁ > λ₂ usually chosen?", [_lambdas(run, *item) for item in tables.items()]),
-            ("training", "Does it reach zero training error?", [_training(run, *item) for item in tables.items()]),
+            _claim(run, "lambdas", [_lambdas(run, *item) for item in tables.items()]),
+            _claim(run, "training", [_training(run, *item) for item in tables.items()]),
+            _memorisation(run),
         ]
-    asked = [
-        ("first", f"Does {name} rank first among the paper's methods?", [_first(run, paper, *item) for item in ranked]),
-        ("significant", "Is its lead significant?", [_significant(run, paper, *item) for item in ranked]),
-        ("control", "Does it beat a class-weighted SVM?", [_control(run, paper, *item) for item in tables.items()]),
-        *own,
-    ]
     return [
         _own_scores(run, paper, tables),
-        *(_claim(run, key, question, parts) for key, question, parts in asked),
-        *([_memorisation(run)] if paper == "wgmm" else []),
+        _claim(run, "first", [_first(run, paper, *item) for item in RANKED[paper]]),
+        _claim(run, "significant", [_significant(run, paper, *item) for item in RANKED[paper]]),
+        _claim(run, "control", [_control(run, paper, *item) for item in tables.items()]),
+        *own,
     ]
 
 
-def _claim(run: Reproduction, key: str, question: str, parts: Sequence[Part], answer: str = "") -> Claim:
+def summary(answered: Sequence[Claim]) -> str:
+    """The answers in a few sentences."""
+    starts = {YES: "Confirmed", PARTLY: "Confirmed in part", NO: "Not confirmed", OPEN: "Still open"}
+    groups = {start: [c.statement for c in answered if c.answer == answer] for answer, start in starts.items()}
+    return " ".join(f"{start}: {'; '.join(statements)}." for start, statements in groups.items() if statements)
+
+
+def _claim(run: Reproduction, key: str, parts: Sequence[Part], answer: str = "") -> Claim:
     """Yes if every part that can be told holds, no if none does."""
     told = {part.holds for part in parts} - {None}
     answer = answer or (OPEN if not told else PARTLY if len(told) == 2 else YES if True in told else NO)
     provisional = answer != OPEN and (run.quick or not all(part.complete for part in parts))
-    return Claim(key, question, answer, [part.text for part in parts], provisional)
+    return Claim(key, answer, [part.text for part in parts], provisional)
 
 
 def _untold(title: str, why: str = "not run") -> Part:
@@ -91,7 +109,7 @@ def _own_scores(run: Reproduction, paper: str, tables: dict[str, str]) -> Claim:
         parts.append(Part(None, text, complete=bool(cells["value"].notna().all())))
     judged, matches = own["value"].count(), verdicts.tally(own)["match"]
     answer = OPEN if not judged else YES if matches == judged else PARTLY if matches else NO
-    return _claim(run, "scores", f"Does {method_label(paper)}'s own G-mean come out as published?", parts, answer)
+    return _claim(run, "scores", parts, answer)
 
 
 def _whole(ranking: Ranking, experiment: str) -> bool:
@@ -126,7 +144,7 @@ def _significant(run: Reproduction, paper: str, title: str, experiment: str, met
     ours, theirs = beaten(ranking), beaten(printed)
     ahead = [method for method in ranking.mean_ranks if ranking.differ(paper, method) and method not in ours]
     text = (
-        f"{title}: by Nemenyi's test it is ahead of {len(ours)} of {len(ranking.mean_ranks) - 1} methods"
+        f"{title}: by Nemenyi's test it is significantly ahead of {len(ours)} of {len(ranking.mean_ranks) - 1} methods"
         + (f" ({listed(map(run.label, ours))})" if ours else "")
         + (f" and behind {listed(map(run.label, ahead))}" if ahead else "")
         + f". By the published table: ahead of {len(theirs)} of {len(printed.mean_ranks) - 1}."
@@ -201,7 +219,7 @@ def _lambdas(run: Reproduction, title: str, experiment: str) -> Part:
         return _untold(title)
     text = (
         f"{title}: λ₁ > λ₂ on {(lead > 0).sum()}, equal on {(lead == 0).sum()} and λ₁ < λ₂ on {(lead < 0).sum()} of "
-        f"{counted(len(lead), 'task')}. Where cells tie, the first in the grid wins, which has the smallest λ₁."
+        f"{counted(len(lead), 'task')}."
     )
     return Part(bool((lead > 0).mean() > 0.5), text, len(lead) == len(chosen))
 
@@ -219,7 +237,6 @@ def _training(run: Reproduction, title: str, experiment: str) -> Part:
 
 
 def _memorisation(run: Reproduction) -> Claim:
-    question = "What is memorisation worth on tasks with duplicate rows?"
     gains = memorisation(run)
     parts = []
     for experiment, title in WGMM_EXPERIMENTS.items():
@@ -231,7 +248,7 @@ def _memorisation(run: Reproduction) -> Claim:
         text = f"{title}: {own['gain'].mean():+.2f} points of G-mean on average over {counted(len(own), 'task')}"
         complete = bool(run.wide(experiment)["wgmm"].notna().all())
         parts.append(Part(None, f"{text}, most on {most}." if most else f"{text}.", complete))
-    return _claim(run, "memorisation", question, parts, OPEN if gains.empty else MEASURED)
+    return _claim(run, "memorisation", parts, OPEN if gains.empty else MEASURED)
 
 
 def readings(run: Reproduction, paper: str) -> list[str]:
@@ -244,6 +261,8 @@ def readings(run: Reproduction, paper: str) -> list[str]:
             "with exponential decay, and tune the width. A fixed width would leave GMM weaker.",
             "It leaves open whose radius enters the influence function; we take the memorised row's. We take the "
             "offset b from the free support vectors only, as the optimality conditions require.",
+            "Where grid cells tie we take the first, which has the smallest λ₁. Another rule may choose λ₁ > λ₂ more "
+            "often.",
         ]
     glass = published.wide("rifsvm").at["uci/glass", "rifsvm"]
     ours = {r.dataset: r.score()[0] for r in run.select("rifsvm", method="rifsvm") if "glass" in r.dataset}

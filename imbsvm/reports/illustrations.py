@@ -1,6 +1,6 @@
 """The papers' figures of small models in the plane: the only place where a report fits anything."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,11 @@ from matplotlib.patches import Circle
 import imbsvm
 from imbsvm import datasets, metrics
 from imbsvm.reports.names import method_label
-from imbsvm.reports.style import INK, LOOKS, MAJORITY, MINORITY, PAGE, new_figure, styled
+from imbsvm.reports.style import COLUMN, INK, LOOKS, MAJORITY, MINORITY, new_figure, styled
 
 SYNTHETIC = ("synthetic/data1", "synthetic/data2")
 MARKED_PER_CLASS = 10
-LABEL_SIZE = np.array([0.125, 0.075])  # the room that a marked point and its weight need, as a share of the axes
-MESH = 140
+LABEL_SIZE = np.array([0.125, 0.1])  # the room that a marked point and its weight need, as a share of the axes
 CLASSES = ((0, "Majority", MAJORITY, "o"), (1, "Minority", MINORITY, "^"))
 
 
@@ -30,8 +29,8 @@ def fit_synthetic(method: str, task: str, params: Mapping[str, Any]) -> Any:
 @styled()
 def weights(method: str, models: Mapping[str, Any]) -> Figure:
     """RIFSVM Figs. 1 and 2: a method's weights at 20 points of each synthetic set. `models` is by task."""
-    figure = _figure(PAGE, 3.7)
-    for ax, (task, model) in zip(figure.subplots(1, 2), models.items(), strict=True):
+    figure = _figure(6.6)
+    for ax, (task, model) in zip(figure.subplots(2, 1), models.items(), strict=True):
         data = datasets.load(task)
         _points(ax, data.X, data.y, f"{method_label(method)} weights on {_title(task)}", alpha=0.45)
         marked = marked_rows(data.X, data.y)
@@ -63,8 +62,8 @@ def marked_rows(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 @styled()
 def boundaries(models: Mapping[str, Mapping[str, Any]]) -> Figure:
     """RIFSVM Fig. 3. `models` is by method, then by task."""
-    figure = _figure(PAGE, 3.7, [(method_label(m), LOOKS[m].color, _dash(m)) for m in models])
-    for ax, task in zip(figure.subplots(1, 2), SYNTHETIC, strict=True):
+    figure = _figure(6.6, [(method_label(m), LOOKS[m].color, _dash(m)) for m in models])
+    for ax, task in zip(figure.subplots(2, 1), SYNTHETIC, strict=True):
         data = datasets.load(task)
         _points(ax, data.X, data.y, _title(task), alpha=0.6)
         for method, by_task in models.items():
@@ -81,15 +80,15 @@ def influence() -> Figure:
     wgmm = imbsvm.WGMM(lambda1=4, lambda2=2.30, lambda3=11.31, lambda4=4, kernel="linear").fit(X, y)
     gmm = imbsvm.GMM(C=11.31, memory_penalty=11.31, memory_gamma=111.43, kernel="linear").fit(X, y)
     ranges = {"wgmm": wgmm.radii_ / 2, "gmm": np.full(len(y), 3 / np.sqrt(2 * gmm.memory_gamma))}
-    figure = _figure(PAGE, 3.7, [(f"{method_label(m)} boundary", LOOKS[m].color, "solid") for m in ranges])
-    axes = figure.subplots(1, 2, sharex=True, sharey=True)
+    figure = _figure(6.6, [(method_label(m), LOOKS[m].color, "solid") for m in ranges])
+    axes = figure.subplots(2, 1, sharex=True, sharey=True)
     for ax, (method, radii) in zip(axes, ranges.items(), strict=True):
         circles = [Circle(tuple(centre), radius) for centre, radius in zip(X, radii, strict=True)]
         colours = [CLASSES[label][2] for label in y]
         ax.add_collection(PatchCollection(circles, facecolor="none", edgecolor=colours, linewidth=0.5))
-        _points(ax, X, y, method_label(method), size=4)
+        _points(ax, X, y, method_label(method), size=3.5)
     for ax, method, model in zip(axes, ranges, (wgmm, gmm), strict=True):
-        _boundary(ax, model, method)
+        _boundary(ax, model, method, mesh=200, shaded=True)
     return figure
 
 
@@ -98,14 +97,14 @@ def memory_costs() -> Figure:
     """WGMM Fig. 4: unequal against equal memory costs, on two features of yeast-1-4-5-8_vs_7."""
     data = datasets.load("keel/yeast-1-4-5-8_vs_7")
     X = data.X[:, [0, 3]]
-    figure = _figure(PAGE, 3.5, [("WGMM boundary", LOOKS["wgmm"].color, "solid")])
-    for ax, (lambda1, lambda2) in zip(figure.subplots(1, 2, sharey=True), ((4, 1 / 16), (16, 16)), strict=True):
+    figure = _figure(5.6, [("Boundary", LOOKS["wgmm"].color, "solid")])
+    for ax, (lambda1, lambda2) in zip(figure.subplots(2, 1, sharey=True), ((4, 1 / 16), (16, 16)), strict=True):
         model = imbsvm.WGMM(lambda1=lambda1, lambda2=lambda2, lambda3=1, lambda4=4, kernel="linear", memorize=False)
         counts = metrics.Counts.of(data.y, model.fit(X, data.y).predict(X) == 1)
-        title = f"λ₁ = {lambda1:g}, λ₂ = {lambda2:g}: {counts.tp} of {data.y.sum()} minority rows on their side"
-        _points(ax, X, data.y, title, alpha=0.8)
+        title = f"λ₁ = {lambda1:g}, λ₂ = {lambda2:g}: {counts.tp} of {data.y.sum()} minority rows right"
+        _points(ax, X, data.y, title)
         ax.set(xlabel=data.feature_names[0], ylabel=data.feature_names[3], aspect="auto")
-        _boundary(ax, model, "wgmm", mesh=2 * MESH)
+        _boundary(ax, model, "wgmm", mesh=200, shaded=True)
     return figure
 
 
@@ -117,29 +116,29 @@ def _dash(method: str) -> Any:
     return "dashed" if method == "ifsvm" else "solid"
 
 
-def _figure(width: float, height: float, lines: Any = ()) -> Figure:
+def _figure(height: float, lines: Sequence[tuple[str, str, Any]] = ()) -> Figure:
     """A figure with a legend of the two classes, and of `lines` (label, colour, dash)."""
-    figure = new_figure(width, height)
+    figure = new_figure(COLUMN, height)
     handles = [
         Line2D([], [], color=colour, marker=marker, linestyle="", label=name) for _, name, colour, marker in CLASSES
     ]
     handles += [Line2D([], [], color=colour, linestyle=dash, label=name) for name, colour, dash in lines]
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1, handletextpad=0.4)
     return figure
 
 
-def _points(ax: Axes, X: np.ndarray, y: np.ndarray, title: str, size: float = 2.6, alpha: float = 1.0) -> None:
+def _points(ax: Axes, X: np.ndarray, y: np.ndarray, title: str, size: float = 2.2, alpha: float = 1.0) -> None:
     for label, _, colour, marker in CLASSES:
-        # A thousand vector markers would make up nine tenths of the file.
-        many = len(y) > 200
-        ax.plot(
-            *X[y == label].T, marker, color=colour, markersize=size, markeredgewidth=0, alpha=alpha, rasterized=many
-        )
+        ax.plot(*X[y == label].T, marker, color=colour, markersize=size + label, markeredgewidth=0, alpha=alpha)
+    ax.locator_params(nbins=6)
     ax.set(title=title, aspect="equal", xlabel="x₁", ylabel="x₂")
 
 
-def _boundary(ax: Axes, model: Any, method: str, mesh: int = MESH) -> None:
+def _boundary(ax: Axes, model: Any, method: str, mesh: int = 100, shaded: bool = False) -> None:
     first, second = np.meshgrid(np.linspace(*ax.get_xlim(), mesh), np.linspace(*ax.get_ylim(), mesh))
     decision = model.decision_function(np.column_stack([first.ravel(), second.ravel()])).reshape(first.shape)
     if decision.min() < 0 < decision.max():
-        ax.contour(first, second, decision, [0], colors=LOOKS[method].color, linewidths=1.2, linestyles=_dash(method))
+        width = 0.6 if shaded else 1.2
+        ax.contour(first, second, decision, [0], colors=LOOKS[method].color, linewidths=width, linestyles=_dash(method))
+        if shaded:
+            ax.contourf(first, second, decision, [0, np.inf], colors=MINORITY, alpha=0.1, zorder=0)

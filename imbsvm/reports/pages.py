@@ -1,10 +1,10 @@
-"""Web pages from the templates. Everything is escaped, and a page needs no network."""
+"""Web pages from the templates. All HTML is escaped, and a page needs no network."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from imbsvm import __version__
 from imbsvm.reports.tables import left_aligned, shown_rows
@@ -14,7 +14,7 @@ from imbsvm.reports.tables import left_aligned, shown_rows
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("imbsvm.reports"),
-        autoescape=True,
+        autoescape=select_autoescape(disabled_extensions=["md"], default=True),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -23,9 +23,9 @@ def _environment() -> Environment:
     return environment
 
 
-def write_page(template: str, folder: Path, **context: Any) -> Path:
-    """Render `templates/<template>` as `folder/index.html`, beside the `figures` and `tables` that it links to."""
+def write_page(template: str, folder: Path, file: str = "index.html", /, **context: Any) -> Path:
+    """Render `templates/<template>` as `folder/file`, beside the `figures` and `tables` that it links to."""
     folder.mkdir(parents=True, exist_ok=True)
-    page = folder / "index.html"
+    page = folder / file
     page.write_text(_environment().get_template(template).render(context), encoding="utf-8")
     return page

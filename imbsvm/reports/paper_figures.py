@@ -56,7 +56,8 @@ def _wgmm(run: Reproduction) -> Iterator[Drawn]:
     yield Drawn(
         illustrations.influence(),
         "Each row's range of influence, and the boundary, on a small synthetic set with the linear kernel: WGMM with "
-        "λ₁ to λ₄ = 4, 2.30, 11.31, 4, and GMM with λ = 11.31, m = 111.43 and (our choice) C = 11.31.",
+        "λ₁ to λ₄ = 4, 2.30, 11.31, 4, and GMM with λ = 11.31, m = 111.43 and (our choice) C = 11.31. "
+        "The minority's side is shaded.",
         [],
     )
     yield Drawn(charts.boxes(run), "G-mean over the tasks.", run.select("wgmm_linear", "wgmm_rbf"))
@@ -68,12 +69,12 @@ def _wgmm(run: Reproduction) -> Iterator[Drawn]:
     yield Drawn(
         illustrations.memory_costs(),
         "Linear WGMM on features 1 and 4 of yeast-1-4-5-8_vs_7 with unequal and equal memory costs (λ₃ = 1, λ₄ = 4), "
-        "without the look-up of training rows.",
+        "without the look-up of training rows. The minority's side is shaded.",
         [],
     )
     yield Drawn(
         charts.surfaces(run),
         "G-mean (%) of linear WGMM in selection, over λ₁ and λ₂ with the best λ₃ and λ₄ for each. A dot marks the "
-        "chosen cell. Each panel has its own colour scale.",
+        "chosen cell. Colours span each panel's own range, given in its title.",
         run.select("wgmm_linear", method="wgmm"),
     )

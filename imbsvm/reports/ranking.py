@@ -15,12 +15,12 @@ from imbsvm.reports.style import INK, Look, SavedFigure, looks, save_figure, sty
 from imbsvm.reports.tables import Cell, Table, save_table
 
 # The diagram is laid out in inches, with the axis at height 0.
-AXIS_LENGTH = 1.9  # for up to ten methods
+AXIS_LENGTH = 1.5  # for up to ten methods
 HEADROOM = 0.62
 BAR_STEP = 0.07
 LABEL_STEP = 0.16
-OVERHANG = 0.08
-LABEL_POINTS = 7.5
+OVERHANG = 0.06
+LABEL_POINTS = 7
 
 
 @dataclass(frozen=True)
@@ -74,11 +74,11 @@ def rank_table(
         rows.append(row + [Cell("")] * (7 - len(row)))
     control = label(ranking.control)
     caption = (
-        f"{title + ': mean' if title else 'Mean'} ranks on {counted(len(ranking.scores), 'dataset')}. Wins, ties and "
-        f"losses are those of {control} against each method; the last two columns say whether the two differ at "
-        f"alpha = {ranking.alpha:g}. {ranking.gaps(label)}"
+        f"{title + ': mean' if title else 'Mean'} ranks on {counted(len(ranking.scores), 'dataset')}. W / T / L are "
+        f"the wins, ties and losses of {control} against each method; the last two columns say whether the two "
+        f"differ at alpha = {ranking.alpha:g}. {ranking.gaps(label)}"
     )
-    header = ["Method", "Mean rank", "Mean score", "Wins / ties / losses", "Holm p", "Wilcoxon-Holm", "Nemenyi"]
+    header = ["Method", "Mean rank", "Mean score", "W / T / L", "Holm p", "Wilcoxon-Holm", "Nemenyi"]
     return Table(name, caption.strip(), header, rows, notes=list(notes))
 
 
@@ -97,7 +97,7 @@ def diagrams(
     palette = palette or looks(method for ranking in rankings.values() for method in ranking.mean_ranks)
     heights = [HEADROOM + 0.2 * bool(title) + _depth(ranking) for title, ranking in rankings.items()]
     length = AXIS_LENGTH * max(1, *(len(ranking.mean_ranks) / 10 for ranking in rankings.values()))
-    margin = 0.8  # labels may be longer: the saved figure grows to hold them
+    margin = 0.95  # labels may be longer: the saved figure grows to hold them
     figure = Figure(figsize=(length + 2 * margin, sum(heights)))
     top = 1.0
     for (title, ranking), height in zip(rankings.items(), heights, strict=True):
@@ -150,7 +150,7 @@ def _draw(
         ax.text(
             end + (0.03 if right else -0.03),
             y,
-            f"{rank:.2f} {name}" if right else f"{name} {rank:.2f}",
+            f"{name} ({rank:.2f})",
             ha="left" if right else "right",
             va="center",
             fontsize=LABEL_POINTS,

@@ -15,6 +15,12 @@ from imbsvm.reports.reproduction import EXPERIMENTS, Reproduction
 from imbsvm.reports.style import SavedFigure, looks, save_figure
 from imbsvm.reports.tables import Table, save_table
 
+OWN_FILES = [
+    "index.html",
+    "answer.md",
+    *(f"{kind}/{start}_*" for kind in ("figures", "tables") for start in ("rifsvm", "wgmm", "other")),
+]
+
 
 @dataclass(frozen=True)
 class Judged:
@@ -31,6 +37,7 @@ class Paper:
     name: str
     title: str
     tally: dict[str, int]
+    summary: str
     claims: list[claims.Claim]
     readings: list[str]
     findings: list[str]
@@ -46,10 +53,9 @@ def write(directory: Path) -> Path:
     folder.mkdir(exist_ok=True)
     with FileLock(directory / ".report.lock"):
         # Files of an earlier report may show results that are stale by now.
-        for kind in ("figures", "tables"):
-            for pattern in ("rifsvm_*", "wgmm_*", "other_*"):
-                for file in (folder / kind).glob(pattern):
-                    file.unlink()
+        for pattern in OWN_FILES:
+            for file in folder.glob(pattern):
+                file.unlink()
         return write_results(results, folder)
 
 
@@ -62,11 +68,14 @@ def write_results(results: stored.Results, folder: Path) -> Path:
         other_results.section([entry for entry in entries if entry.experiment == experiment], folder, palette)
         for experiment in dict.fromkeys(entry.experiment for entry in entries if entry not in judged)
     ]
+    papers = [_paper(run, paper, folder) for paper in run.papers]
+    if papers:
+        write_page("answer.md", folder, "answer.md", papers=papers, notes=labels.notes([*run.records, *run.gaps]))
     return write_page(
         "report.html",
         folder,
         results=results,
-        papers=[_paper(run, paper, folder) for paper in run.papers],
+        papers=papers,
         others=others,
         gaps=provenance.gaps(results),
         provenance=provenance.provenance(results),
@@ -105,11 +114,13 @@ def _paper(run: Reproduction, paper: str, folder: Path) -> Paper:
         caption = f"{paper.upper()} Fig. {number}. {caption}"
         drawn.append(save_figure(figure, folder / "figures", f"{paper}_fig{number}", caption, notes))
 
+    answered = claims.claims(run, paper)
     return Paper(
         paper.upper(),
         published.TITLES[paper],
         verdicts.tally(run.verdicts[run.verdicts["experiment"].isin(experiments)]),
-        claims.claims(run, paper),
+        claims.summary(answered),
+        answered,
         claims.readings(run, paper),
         findings(paper),
         rankings,

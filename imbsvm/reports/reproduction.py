@@ -44,16 +44,19 @@ class Reproduction:
     def __init__(self, results: Results) -> None:
         self.quick = results.quick
         entries = [entry for entry in (*results.records, *results.gaps) if as_published(entry)]
+        # The control is in no paper, so it alone does not make a folder a reproduction.
+        tried = {entry.experiment for entry in entries if entry.method != CONTROL}
+        self.papers = [paper for paper, names in EXPERIMENTS.items() if tried.intersection(names)]
+        entries = [entry for entry in entries if any(entry.experiment in EXPERIMENTS[paper] for paper in self.papers)]
         self._seeds = {entry.experiment: entry.seed for entry in sorted(entries, key=lambda entry: -entry.seed)}
         self.records = self._own(results.records)
         self.gaps = self._own(results.gaps)
-        self.papers = [paper for paper, names in EXPERIMENTS.items() if self._seeds.keys() & set(names)]
         self.reconstructed = {entry.method for entry in entries if entry.reconstructed}
         self._cells = {(e.experiment, e.dataset, e.method): e for e in (*self.gaps, *self.records)}
         self._rankings: dict[tuple[str, str], Ranking | None] = {}
 
     def _own(self, entries: Iterable[E]) -> list[E]:
-        return [entry for entry in entries if as_published(entry) and entry.seed == self._seeds[entry.experiment]]
+        return [entry for entry in entries if as_published(entry) and entry.seed == self._seeds.get(entry.experiment)]
 
     def label(self, method: str) -> str:
         return method_label(method, self.reconstructed)
@@ -89,7 +92,9 @@ class Reproduction:
     def ranking(self, experiment: str, metric: str = "g_mean") -> Ranking | None:
         """The paper's methods ranked on its tasks, with the proposed one as Wilcoxon's control; None if too few."""
         if (experiment, metric) not in self._rankings:
-            table = self.wide(experiment, metric).dropna(how="all")
+            table = self.wide(experiment, metric)
+            if self.quick:  # it leaves out most tasks on purpose, so they are not named as missing
+                table = table.dropna(how="all")
             proposed = published.SCORE_TABLES[experiment].paper
             try:
                 ranking = rank(table, control=proposed if table[proposed].notna().any() else None)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from imbsvm.datasets.numerals import is_word
 from imbsvm.datasets.table import Table
-from imbsvm.reports.names import listed
+from imbsvm.reports.names import listed, metric_label
 
 # Column names, in lower case and without anything but letters and digits.
 DATASET = re.compile(r"(data|dataset|task|problem|benchmark)s?(name|id)?")
@@ -48,12 +48,19 @@ def find_scores(
     `dataset`, `method` and `score` name columns; `where` keeps the rows with the given (column, value) pairs;
     `ignore` names columns or methods to leave out.
     """
+    if len(table.columns) < 2:
+        raise ValueError(f"{table.source} has only one column. Ranking needs the scores of at least two methods.")
     if not table.has_header:
         raise ValueError(f"{table.source} has no header. Its first row must name the columns, such as dataset,SVM,kNN.")
-    for column, value in where:
-        table = _keep(table, table.find(column), value)
+    notes = list(table.notes)
+    starts = [next(filter(is_word, row), "") for row in zip(*map(table.text, (0, 1)), strict=True)]
+    if totals := dict.fromkeys(filter(_is_summary, starts)):
+        notes.append(f"Skipped as a summary of the other rows: {listed(totals)}.")
+        table = _rows(table, [i for i, start in enumerate(starts) if start not in totals])
     datasets = table.find(dataset) if dataset else _named(table, DATASET)
     methods = table.find(method) if method else _named(table, METHOD)
+    for column, value in where:
+        table = _keep(table, table.find(column), value, methods)
     words = [j for j in range(len(table.columns)) if _is_text(table, j) and j not in (datasets, methods)]
     if methods is not None and datasets is None and len(set(table.text(methods))) < len(table) and words:
         datasets = words[0]
@@ -68,10 +75,8 @@ def find_scores(
             found.notes.append("Read a row per method and a column per dataset.")
     if unknown := [name for name in ignore if name not in (*table.columns, *found.wide.columns)]:
         raise ValueError(f"Cannot ignore {listed(unknown)}. The methods are: {', '.join(found.wide.columns)}.")
-    if totals := [name for name in found.wide.index if _is_summary(name)]:
-        found.notes.append(f"Skipped as a summary of the other rows: {listed(totals)}.")
-    found.wide = found.wide.drop(index=totals, columns=list(ignore), errors="ignore")
-    found.notes[:0] = table.notes
+    found.wide = found.wide.drop(columns=list(ignore), errors="ignore")
+    found.notes[:0] = notes
     return found
 
 
@@ -81,7 +86,7 @@ def _tidy(table: Table, datasets: int, methods: int, score: str | None) -> Score
         if len(set(table.text(metric))) > 1 and "g_mean" in table.text(metric):
             table = _keep(table, metric, "g_mean")
             notes.append("Ranked by g_mean; choose another with --metric.")
-        title = table.text(metric)[0]
+        title = metric_label(table.text(metric)[0])
     others = [j for j in range(len(table.columns)) if j not in (datasets, methods)]
     for j in others:
         if _key(table.columns[j]) in ("metric", "measure", "experiment") and len(set(table.text(j))) > 1:
@@ -112,12 +117,14 @@ def _wide(table: Table, labels: int | None, ignore: Sequence[str]) -> Scores:
     numbering = [0] if labels != 0 and _numbers_rows(table) else []
     scored = [j for j in columns if j != labels and table.columns[j] not in ignore]
     skipped = [j for j in scored if j in numbering or not _holds_scores(table, j) or _is_summary(table.columns[j])]
-    scored = [j for j in scored if j not in skipped]
-    if text := [table.columns[j] for j in scored if _is_text(table, j)]:
+    text = [j for j in scored if j not in skipped and _is_text(table, j)]
+    if text and labels is not None and len(set(table.text(labels))) < len(table):
         raise ValueError(
-            f"{table.source}: the column {text[0]!r} holds text, not scores. If it names the methods or datasets, say "
-            "so with --method and --dataset; otherwise leave it out with --ignore."
+            f"{table.source} looks like a tidy table, as {table.columns[labels]!r} repeats and "
+            f"{table.columns[text[0]]!r} holds text. Name its columns with --dataset and --method."
         )
+    skipped = sorted(skipped + text)
+    scored = [j for j in scored if j not in skipped]
     notes = [f"Skipped as not holding scores: {listed(table.columns[j] for j in skipped)}."] if skipped else []
     names = [f"{table.unit} {line}" for line in table.lines] if labels is None else _names(table, labels)
     scores = pd.DataFrame({table.columns[j]: _numbers(table, j) for j in scored}, index=range(len(table)))
@@ -206,13 +213,21 @@ def _flag(table: Table, name: str) -> np.ndarray:
     return np.array([j is not None and cell.casefold() == "true" for cell in table.text(j or 0)])
 
 
-def _keep(table: Table, j: int, value: str) -> Table:
-    """The rows whose cell in column `j` is `value`, as text or as a number."""
+def _keep(table: Table, j: int, value: str, methods: int | None = None) -> Table:
+    """The rows whose cell in column `j` is `value`, as text or as a number, and those of methods that never have one."""
     cells = table.text(j)
     wanted = value.casefold().removesuffix(".0")
     kept = [i for i, cell in enumerate(cells) if cell.casefold().removesuffix(".0") == wanted]
     if not kept:
         raise ValueError(f"{table.source} has no {table.columns[j]} {value!r}. It has {listed(dict.fromkeys(cells))}.")
+    if methods is not None:  # in a sweep, a method without the parameter is compared with each of its values
+        names = table.text(methods)
+        swept = {name for name, cell in zip(names, cells, strict=True) if cell}
+        kept = sorted(kept + [i for i, name in enumerate(names) if name not in swept])
+    return _rows(table, kept)
+
+
+def _rows(table: Table, kept: list[int]) -> Table:
     part = copy(table)
     part.cells = [[column[i] for i in kept] for column in map(table.text, range(len(table.columns)))]
     part.lines = [table.lines[i] for i in kept]

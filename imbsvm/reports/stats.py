@@ -105,7 +105,9 @@ class Ranking:
     def gaps(self, label: Callable[[str], str] = str) -> str:
         """Names what was dropped for want of a score; empty if nothing was."""
         dropped = [f"{label(method)} (no scores)" for method in self.dropped_methods]
-        dropped += [f"{name} (lacks {listed(map(label, lack), 3)})" for name, lack in self.dropped_datasets.items()]
+        for name, lacking in self.dropped_datasets.items():
+            why = "no scores" if len(lacking) == len(self.mean_ranks) else f"lacks {listed(map(label, lacking), 3)}"
+            dropped.append(f"{name} ({why})")
         return f"Left out: {listed(dropped)}." if dropped else ""
 
     def as_dict(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from imbsvm.reports.names import MARK
 
-LATEX_ROWS_PER_PAGE = 64
+LATEX_ROWS_PER_PAGE = 56
 LATEX_LONG = 40  # rows from which a table is set smaller
 
 

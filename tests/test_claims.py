@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from report_data import as_published, record, results
+
+from imbsvm.reports import findings, published
+from imbsvm.reports.claims import claims
+from imbsvm.reports.reproduction import Reproduction
+from imbsvm.reports.tasks import slips
+from imbsvm.reports.verdicts import judge, tally
+
+
+def answers(records, paper):
+    return {claim.key: claim for claim in claims(Reproduction(results(records)), paper)}
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "std", "verdict"),
+    [
+        (("rifsvm", "uci/liver", "rifsvm"), 72.48, np.nan, "match"),  # published: 69.48
+        (("rifsvm", "uci/liver", "rifsvm"), 72.49, 1.0, "higher"),
+        (("rifsvm", "uci/liver", "rifsvm"), 66.47, 0.0, "lower"),
+        (("rifsvm", "uci/liver", "rifsvm"), 65.5, 2.0, "match"),
+        (("wgmm_linear", "keel/glass1", "smote_svm"), 52.5, 2.7, "match"),  # 43.36 ± 3.70: within 9.16
+        (("wgmm_linear", "keel/glass1", "smote_svm"), 52.6, 2.7, "higher"),
+        (("wgmm_linear", "keel/glass5", "gmm"), np.nan, np.nan, "missing"),  # 0.00: no result is not a zero
+    ],
+)
+def test_the_verdict_rule(cell, value, std, verdict):
+    cells = judge(pd.DataFrame([(*cell, "g_mean", value, std)], columns=[*published.KEYS, "value", "std"]))
+    assert cells.set_index(published.KEYS).at[(*cell, "g_mean"), "verdict"] == verdict
+    assert len(cells) == 2 * 2 * 5 + 20 * 8 * 3 + 31 * 6 + 17 * 5
+
+
+def test_the_published_numbers_confirm_what_they_can():
+    assert tally(Reproduction(results(as_published())).verdicts) == {
+        "match": 771,
+        "higher": 0,
+        "lower": 0,
+        "missing": 0,
+    }
+    rifsvm, wgmm = answers(as_published(), "rifsvm"), answers(as_published(), "wgmm")
+    assert {claim.answer for claim in rifsvm.values()} == {"yes"}
+    assert {key: claim.answer for key, claim in wgmm.items() if claim.answer != "yes"} == {
+        "first": "partly",  # second in its own RBF table
+        "significant": "partly",
+        "memorisation": "measured",
+    }
+    assert "behind FSVM-CIL (1.82)" in wgmm["first"].evidence[1]
+    assert "+1.50 points of G-mean on average over 18 tasks" in wgmm["memorisation"].evidence[0]
+    assert not any(claim.provisional for claim in (*rifsvm.values(), *wgmm.values()))
+
+
+@pytest.mark.parametrize("paper", ["rifsvm", "wgmm"])
+def test_a_method_that_falls_behind_confirms_nothing(paper):
+    found = answers(as_published(lambda experiment, task, method: -30.0 * (method == paper)), paper)
+    assert [found[key].answer for key in ("scores", "first", "significant", "control")] == ["no"] * 4
+
+
+def test_the_other_claims_can_fail():
+    def spoil(r):
+        if "k_scale" in r.swept:
+            return record(r.experiment, r.dataset, r.method, 80 + r.swept["k_scale"], swept=r.swept)
+        if r.method == "wgmm":
+            return replace(r, chosen_cells=np.array([1]), repeat_scores=r.repeat_scores | {"train_error": np.ones(2)})
+        return r
+
+    records = [spoil(r) for r in as_published()]
+    found = answers(records, "rifsvm") | answers(records, "wgmm")
+    assert [found[key].answer for key in ("k", "lambdas", "training")] == ["no"] * 3
+    assert "highest at k = 3 √N" in found["k"].evidence[0]
+
+
+def test_a_partial_or_quick_run_answers_provisionally_or_not_at_all():
+    partial = answers([r for r in as_published() if r.experiment == "rifsvm" and r.method != "gfsvm"], "rifsvm")
+    assert (partial["first"].answer, partial["first"].provisional) == ("yes", True)
+    assert (partial["control"].provisional, partial["k"].answer) == (False, "open")
+    assert all(claim.provisional for claim in answers(as_published(quick=True), "wgmm").values())
+    assert {claim.answer for claim in answers(as_published()[:1], "wgmm").values()} == {"open"}
+
+
+def test_only_a_papers_own_setup_gets_a_verdict():
+    cell = ("rifsvm", "uci/liver", "rifsvm", 69.0)
+    changed = [record(*cell, info={"overrides": ["grid.C=[1]"]}), record(*cell, swept={"k_scale": 2})]
+    control = record("rifsvm", "uci/liver", "weighted_svm", 69.0)
+    assert Reproduction(results([*changed, control])).records == []
+    seeds = [record(*cell, seed=seed, swept={"seed": seed}) for seed in (2, 1)]
+    assert [r.seed for r in Reproduction(results(seeds)).records] == [1]
+
+
+def test_what_the_published_tables_show_by_themselves():
+    assert findings.auc_below_g_mean() == [
+        ("uci/block", "rflstsvm"),
+        ("uci/glass", "fsvm_wd"),
+        ("uci/seed", "eftwsvm"),
+        ("uci/seed", "fsvm_wd"),
+        ("uci/yeast", "gfsvm"),
+    ]
+    single = findings.single_split_cells()
+    assert ("uci/wine", "ifsvm") in single  # 7 of 9 and 26 of 26
+    assert ("uci/balance", "rifsvm") not in single  # 100 can be a mean too
+    text = " ".join(findings.findings("rifsvm"))
+    assert "1.55 and 7.99 for “AUC”, where 1.85 and 6.04 are printed" in text
+    assert "give a G-mean of 92.54" in text
+    assert "RIFSVM on yeast1 and IFSVM on yeast2" in text
+    wrong = {paper: [task for task, row in slips(paper).iterrows() if row.any()] for paper in ("rifsvm", "wgmm")}
+    assert wrong == {"rifsvm": ["uci/glass", "uci/block1"], "wgmm": ["keel/vehicle2", "keel/abalone9-18"]}
