@@ -199,7 +199,7 @@ def _tasks(name: str, settings: Config, folder: Path | None) -> list[tuple[Task,
     path = (folder or Path()) / Path(settings["file"]).expanduser()
     data = datasets.read(path, **{key: value for key, value in settings.items() if key != "file"})
     encoder = datasets.preprocessing(data) if data.nominal or np.isnan(data.X).any() else None
-    return [(Task(name, data.X, data.y, data.groups), encoder)]
+    return [(Task(name, data.X, data.y, data.groups, path), encoder)]
 
 
 def _chained(first: Any, second: Any) -> Any:

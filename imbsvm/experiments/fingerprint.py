@@ -98,11 +98,16 @@ def source_of(module: ModuleType) -> Source | None:
     return known[1]
 
 
+def file_digest(path: Path) -> str:
+    content = path.read_bytes()
+    return _parse(content)[0] if path.suffix == ".py" else _digest(content)
+
+
 def source_changed(name: str, digest: str) -> bool:
     """Whether a source file now differs. A user's file that is not on this machine gets the benefit of the doubt."""
     path = PACKAGE.parent / name
     try:
-        return _parse(path.read_bytes())[0] != digest
+        return file_digest(path) != digest
     except OSError:
         return not Path(name).is_absolute()
     except SyntaxError:
@@ -145,11 +150,11 @@ def _parse(source: bytes) -> tuple[str, list[ast.Import | ast.ImportFrom]]:
 def _imported(statement: ast.Import | ast.ImportFrom, importer: ModuleType) -> Iterator[ModuleType]:
     """The modules that a statement takes code from. A name that a package only passes on leads to its home."""
     if isinstance(statement, ast.Import):
-        yield from filter(None, (_module(alias.name) for alias in statement.names))
+        yield from filter(None, (_module(alias.name, importer) for alias in statement.names))
         return
     if statement.level and not importer.__package__:
         return
-    module = _module(resolve_name("." * statement.level + (statement.module or ""), importer.__package__))
+    module = _module(resolve_name("." * statement.level + (statement.module or ""), importer.__package__), importer)
     if module is None:
         return
     for alias in statement.names:
@@ -158,9 +163,16 @@ def _imported(statement: ast.Import | ast.ImportFrom, importer: ModuleType) -> I
         yield home or module
 
 
-def _module(name: str) -> ModuleType | None:
-    """A loaded module. This package's are loaded if need be, so that a digest does not depend on what ran before."""
-    return import_module(name) if name.partition(".")[0] == "imbsvm" else sys.modules.get(name)
+def _module(name: str, importer: ModuleType) -> ModuleType | None:
+    """The module of that name, also if the import is inside a function that has not run yet."""
+    if name.partition(".")[0] == "imbsvm":
+        return import_module(name)
+    beside = Path(str(importer.__file__)).with_name(f"{name.removeprefix(f'{importer.__package__}.')}.py")
+    if name in sys.modules or not beside.is_file():
+        return sys.modules.get(name)
+    unloaded = ModuleType(name)
+    unloaded.__file__, unloaded.__package__ = str(beside), name.rpartition(".")[0]
+    return unloaded
 
 
 def _digest(data: bytes) -> str:

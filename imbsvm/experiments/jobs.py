@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import joblib
@@ -22,6 +23,7 @@ class Task:
     X: Any
     y: np.ndarray
     groups: np.ndarray | None = None  # rows with one value stay in one fold
+    file: Path | None = None  # where it was read from; its results are stale once that changes
 
     def __post_init__(self) -> None:
         if set(np.unique(self.y).tolist()) != {0, 1}:

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from imbsvm.experiments import procedure
-from imbsvm.experiments.fingerprint import Fingerprint
+from imbsvm.experiments.fingerprint import Fingerprint, file_digest
 from imbsvm.experiments.jobs import Job
 from imbsvm.experiments.records import Entry
 from imbsvm.experiments.selection import PRUNE_FROM
@@ -39,7 +39,7 @@ def plan(job: Job, position: int) -> Plan:
     models = fingerprint.describe((problem.estimator, problem.preprocess, parts))
     splits = asdict(job.protocol) | {"name": None, "label": None}
     pruned = job.prune and len(grid) >= PRUNE_FROM
-    kind = type(problem.final_step)
+    kind, file = type(problem.final_step), job.task.file
     entry = Entry(
         experiment=job.experiment,
         dataset=job.task.name,
@@ -56,7 +56,7 @@ def plan(job: Job, position: int) -> Plan:
         info=_plain(dict(job.info)),
         checksum=job.task.checksum,
         preprocessing="" if job.preprocess is None else _key_of(job.preprocess),
-        sources=fingerprint.sources(),
+        sources=fingerprint.sources() | ({str(file.resolve()): file_digest(file)} if file else {}),
         key=fingerprint.key(models, job.task.checksum, splits, job.seed, pruned),
         requested=time.time(),
         position=position,

@@ -46,12 +46,12 @@ class Protocol:
 
     def describe(self) -> str:
         """The protocol in one sentence, made from its numbers."""
-        tests = f"{self.repeats} x {self.folds}-fold"
+        scoring = "pooled out-of-fold predictions" if self.pooled else "mean over folds"
+        tests = f"{self.repeats} x {self.folds}-fold, {scoring}"
         if self.test_size:
             tests = f"{self.repeats} splits with {self.test_size:.0%} held out"
         where = "inside each training part" if self.nested else "on the whole task, so on rows that are later scored"
-        scoring = "pooled out-of-fold predictions" if self.pooled else "mean over folds"
-        return f"{tests}, {scoring}; {self.selection_folds}-fold selection by G-mean {where}."
+        return f"{tests}; {self.selection_folds}-fold selection by G-mean {where}."
 
     def evaluation_splits(self, y: np.ndarray, groups: np.ndarray | None, seed: int) -> list[Split]:
         """All scored splits, repetition by repetition."""

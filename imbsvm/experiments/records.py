@@ -29,7 +29,7 @@ class Entry:
     info: dict[str, Any]
     checksum: str  # of the task
     preprocessing: str  # digest of the transformer that is fitted before the estimator; empty if there is none
-    sources: dict[str, str]  # digest of each source file that the result depends on
+    sources: dict[str, str]  # digest of each file of code or data that the result depends on
     key: str  # digest of everything that the result depends on
     requested: float  # POSIX time
     position: int  # among the jobs of its command

@@ -53,6 +53,15 @@ def test_edited_code_is_stale_even_without_a_rerun(lab):
     assert "probe.py has changed" in found.gaps[0].reason
 
 
+@pytest.mark.parametrize("file", ["plants.csv", "late_settings.py"])
+def test_edit_to_the_data_or_to_a_late_import_is_noticed(lab, file):
+    (lab.conf / "late_settings.py").write_text("FLAG = False\n")
+    edit(lab.conf / "probe.py", "class Probe", "def unused():\n    import late_settings\n\n\nclass Probe")
+    lab.run("dataset=plants", "method=probe")
+    edit(lab.conf / file, "False", "True")
+    assert f"{file} has changed" in results.load(lab.out).gaps[0].reason
+
+
 def test_file_that_a_method_imports_counts_as_its_code(lab):
     (lab.conf / "probe_settings.py").write_text("OFFSET = 0\n")
     edit(lab.conf / "probe.py", "import time\n", "import time\nfrom probe_settings import OFFSET\n")
