@@ -169,6 +169,7 @@ def test_own_file_second_run_and_crash(tmp_path):
     mixed_frame().to_csv("=a&b.csv", index=False)
     first = command("compare", "=a&b.csv", "--methods", "own.py:Counted", "--out", "out")
     assert (first.exit_code, (tmp_path / "fits.log").read_text()) == (0, "x" * 10)
+    assert "120 rows, 5 features (1 nominal)" in first.stderr
     second = command("compare", "=a&b.csv", "--methods", "own.py:Counted,own.py:Broken,rifsvm", "--out", "out")
     assert (second.exit_code, (tmp_path / "fits.log").read_text()) == (1, "x" * 10)
     assert "Broken failed" in second.stdout

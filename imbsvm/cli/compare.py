@@ -32,7 +32,7 @@ def compare(
     ] = None,
     paper_grids: Annotated[bool, Option("--paper-grids", help="Search the papers' full grids.")] = False,
     folds: Annotated[int, Option(min=2, help="Outer folds.")] = 5,
-    repeats: Annotated[int, Option(min=1, help="Repetitions of the outer folds.")] = 2,
+    repeats: Annotated[int | None, Option(min=1, help="Repetitions. [default: 2, or 1 from 5,000 rows]")] = None,
     seed: Annotated[int, Option(help="Seed of the folds and the models.")] = 0,
     split_duplicates: Annotated[
         bool, Option("--split-duplicates", help="Let equal rows fall into different folds.")

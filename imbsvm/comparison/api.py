@@ -29,7 +29,7 @@ def compare(
     grids: Mapping[str, Any] | None = None,
     paper_grids: bool = False,
     folds: int = Settings.folds,
-    repeats: int = Settings.repeats,
+    repeats: int | None = None,
     seed: int = 0,
     split_duplicates: bool = False,
     out: str | os.PathLike[str] | None = None,
@@ -52,7 +52,8 @@ def compare(
     paper_grids
         Search the papers' full grids for the papers' methods.
     folds, repeats, seed
-        The outer cross-validation. Fewer folds are used where the minority is too small.
+        The outer cross-validation, by default run twice, or once from 5,000 rows.
+        Fewer folds are used where the minority is too small.
     split_duplicates
         Let copies of a row fall into different folds.
     out

@@ -19,13 +19,14 @@ from imbsvm.reports.standings import EXPERIMENT
 SELECTION_FOLDS = (3, 2)  # the first that the data allows
 FEWEST_TO_FIT = 2  # rows of each class in any training part
 FEWEST_DISTINCT = 50  # with fewer kinds of rows, equal rows are the nature of the data
+LARGE = 5000  # rows from which the draw of the folds matters little, and time much
 GIB = 2**30
 
 
 @dataclass(frozen=True)
 class Settings:
     folds: int = 5
-    repeats: int = 2
+    repeats: int | None = None  # 2, or 1 from `LARGE` rows
     seed: int = 0
     paper_grids: bool = False
     split_duplicates: bool = False
@@ -69,7 +70,8 @@ def _copies(data: Dataset) -> np.ndarray | None:
 
 def _protocol(data: Dataset, settings: Settings) -> Protocol:
     """Nested cross-validation with as many of the asked-for folds as the data allows."""
-    asked = Protocol(folds=settings.folds, repeats=settings.repeats)
+    usual = 2 if len(data.y) < LARGE else 1
+    asked = Protocol(folds=settings.folds, repeats=usual if settings.repeats is None else settings.repeats)
     units = np.arange(len(data.y)) if data.groups is None else data.groups
     rare = min(len(np.unique(units[data.y == label])) for label in (0, 1))
     for folds, inner in product(range(min(asked.folds, rare), 1, -1), SELECTION_FOLDS):

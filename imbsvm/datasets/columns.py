@@ -40,6 +40,11 @@ class Column:
         return {"name": self.name, "type": self.kind, "missing": self.missing, "range": span, "levels": self.levels}
 
 
+def folded(word: str) -> str:
+    """Equal for spellings of one word, such as "Yes" and "yes."."""
+    return word.casefold().removesuffix(".")
+
+
 def encode(
     cells: list[str], key: Callable[[str], object] = str.casefold, declared: Iterable[str] = ()
 ) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -61,9 +66,11 @@ def read_feature(table: Table, j: int, *, keep: bool = False, nominal: bool = Fa
         column = Column(name, "numeric", numbers)
     else:
         cells = table.text(j)
-        values, levels = encode(cells, str if declared else str.casefold, table.levels.get(j, ()))
+        values, levels = encode(cells, str if declared else folded, table.levels.get(j, ()))
         merged = len(set(cells) - ABSENT) > len(levels)
-        remark = "spellings that differ in case are one level; --nominal keeps them apart" if merged else ""
+        remark = (
+            "spellings that differ in case or a full stop are one level; --nominal keeps them apart" if merged else ""
+        )
         column = Column(name, "nominal", values, levels, remark)
     if column.missing == len(table):
         return Column(name, "left out", remark="it is empty")

@@ -63,14 +63,13 @@ class Body:
 
     def _recurs(self, row: Row) -> int:
         """How many of the row's words are common in their columns."""
-        pairs = zip(row.cells, self.counts, strict=False)
-        return sum(is_word(cell) and counts[cell] > max(1, self._copies(row)) for cell, counts in pairs)
+        pairs, copies = zip(row.cells, self.counts, strict=False), max(1, self._copies(row))
+        return sum(counts[cell] > copies and is_word(cell) for cell, counts in pairs)
 
     def _copies(self, row: Row) -> int:
         """How often a row of names is repeated, as where files were joined."""
-        return min(
-            (self.counts[j][row.cells[j]] for j in self.numeric if is_word("".join(row.cells[j:][:1]))), default=1
-        )
+        names = (j for j in self.numeric if j < len(row.cells) and is_word(row.cells[j]))
+        return min((self.counts[j][row.cells[j]] for j in names), default=1)
 
 
 def arrange(rows: list[Row], source: str, header: bool | None, unit: str = "line", **details: Any) -> Table:

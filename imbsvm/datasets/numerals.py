@@ -8,6 +8,7 @@ NOT_AVAILABLE = frozenset({"na", "n/a", "n.a.", "nan", "<na>", "null", "#n/a", "
 NO_NUMBER = ABSENT | NOT_AVAILABLE | {"none", "missing", "-", "--", "\u2013", "\u2014", "."}  # missing among numbers
 
 AMBIGUOUS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")  # 1,234 and 1.234: a fraction, or thousands?
+_PLAIN = re.compile(r"-?\d+([.,]\d+)?")
 _DRESSED = re.compile(
     r"(?P<before>[-+($€£¥\s]*)(?P<digits>[.,]?\d(?:[\d.,'\u2019\s]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
     r"(?P<after>[-)$€£¥%\s]*)"
@@ -38,7 +39,7 @@ def parse(cell: str, mark: str) -> float | None:
 
 
 def is_number(cell: str) -> bool:
-    return parse(cell, ".") is not None or parse(cell, ",") is not None
+    return bool(_PLAIN.fullmatch(cell)) or parse(cell, ".") is not None or parse(cell, ",") is not None
 
 
 def is_word(cell: str) -> bool:

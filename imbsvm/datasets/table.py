@@ -51,11 +51,11 @@ class Table:
 
     def __post_init__(self) -> None:
         self.unnamed = {j for j, name in enumerate(self.columns) if self.has_header and not name}
-        unique: list[str] = []
+        unique: dict[str, int] = {}
         for j, name in enumerate(self.columns):
             name = name or f"column {j + 1}"
-            unique.append(f"{name} (column {j + 1})" if name in unique else name)
-        self.columns = unique
+            unique[f"{name} (column {j + 1})" if name in unique else name] = j
+        self.columns = list(unique)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, source: str) -> "Table":
@@ -126,13 +126,14 @@ class Table:
         return pd.DataFrame(columns, index=pd.Index(self.lines, name=self.unit))
 
     def _plain_numbers(self, cells: Sequence[str]) -> np.ndarray | None:
-        """The usual column, which needs no look at each cell: `float` reads it and the point is surely decimal."""
+        """The usual column, which needs no look at each cell: it has one mark, and that is surely decimal."""
         joined = "".join(cells)
-        doubtful = "." in joined and all(numerals.AMBIGUOUS.fullmatch(cell) for cell in cells if "." in cell)
-        if doubtful or "_" in joined or self.decimal == ",":
+        mark = "," if "," in joined else "."
+        doubtful = mark in joined and all(numerals.AMBIGUOUS.fullmatch(cell) for cell in cells if mark in cell)
+        if doubtful or "_" in joined or self.decimal not in (None, mark) or (mark == "," and "." in joined):
             return None
         try:
-            return np.array([np.nan if cell in numerals.ABSENT else float(cell) for cell in cells])
+            return np.array([np.nan if cell in numerals.ABSENT else float(cell.replace(",", ".")) for cell in cells])
         except ValueError:
             return None
 

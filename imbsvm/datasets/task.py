@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from imbsvm.datasets import numerals
-from imbsvm.datasets.columns import Column, check_finite, encode, read_feature
+from imbsvm.datasets.columns import Column, check_finite, encode, folded, read_feature
 from imbsvm.datasets.dataset import Dataset
 from imbsvm.datasets.files import read_table
 from imbsvm.datasets.shipped import load, names
@@ -51,6 +51,7 @@ class Reading:
             "name": data.name,
             "rows": len(data.y),
             "features": data.X.shape[1],
+            "nominal": len(data.levels),
             "positives": int(data.y.sum()),
             "negatives": int((data.y == 0).sum()),
             "target": self.target,
@@ -67,11 +68,11 @@ class Reading:
 
 def short_form(summary: dict[str, Any]) -> str:
     """A few lines from `Reading.summary`."""
-    nominal = sum(column["type"] == "nominal" for column in summary["columns"])
     groups = f" in {summary['groups']} groups" if summary["groups"] else ""
     others = repr(summary["negative"][0]) if len(summary["negative"]) == 1 else f"{len(summary['negative'])} others"
     lines = [
-        f"{summary['name']}: {summary['rows']} rows{groups}, {summary['features']} features ({nominal} nominal); "
+        f"{summary['name']}: {summary['rows']} rows{groups}, {summary['features']} features "
+        f"({summary['nominal']} nominal); "
         f"target {summary['target']!r}: positive {summary['positive']!r} ({summary['positives']}) "
         f"against {others} ({summary['negatives']})",
         f"Missing values: {summary['missing']}. Duplicate rows: {summary['duplicates']}. "
@@ -167,9 +168,9 @@ def read_features(source: Source, like: Dataset, **layout: Any) -> np.ndarray:
     for name in like.feature_names:
         j = table.find(name)
         if name in like.levels:
-            codes = {spelling: i for i, level in enumerate(like.levels[name]) for spelling in (level.casefold(), level)}
+            codes = {folded(level): i for i, level in enumerate(like.levels[name])}
             codes |= {level: i for i, level in enumerate(like.levels[name])}
-            columns.append(np.array([codes.get(cell, codes.get(cell.casefold(), np.nan)) for cell in table.text(j)]))
+            columns.append(np.array([codes.get(cell, codes.get(folded(cell), np.nan)) for cell in table.text(j)]))
         elif (numbers := table.numbers(j)) is not None:
             check_finite(table, j, numbers)
             columns.append(numbers)
@@ -222,9 +223,9 @@ def _default_target(table: Table, taken: set[int | None]) -> int:
 
 
 def _label_key(label: str) -> object:
-    """Equal for spellings of one label: "Yes" and "yes.", 1 and 1.0."""
+    """Equal for spellings of one label: Yes and yes, 1 and 1.0."""
     values = (numerals.parse(label, mark) for mark in ".,")
-    return next((value for value in values if value is not None), label.casefold().removesuffix("."))
+    return next((value for value in values if value is not None), folded(label))
 
 
 def _read_labels(table: Table, j: int, positive: Any) -> Column:
