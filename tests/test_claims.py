@@ -59,6 +59,18 @@ def test_a_method_that_falls_behind_confirms_nothing(paper):
     assert [found[key].answer for key in ("scores", "first", "significant", "control")] == ["no"] * 4
 
 
+def test_a_lead_over_fewer_methods_than_published_is_significant_in_part():
+    printed = published.wide("wgmm_linear")
+
+    def close_second(experiment, task, method):
+        is_rival = (experiment, method) == ("wgmm_linear", "fsvm_cil")
+        return printed.at[task, "wgmm"] - printed.at[task, method] - 0.01 if is_rival else 0.0
+
+    claim = answers([r for r in as_published(close_second) if r.experiment == "wgmm_linear"], "wgmm")["significant"]
+    assert claim.answer == "partly"
+    assert "ahead of 4 of 5 methods" in claim.evidence[0]
+
+
 def test_the_other_claims_can_fail():
     def spoil(r):
         if "k_scale" in r.swept:

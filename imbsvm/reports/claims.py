@@ -55,6 +55,7 @@ class Part:
     holds: bool | None
     text: str
     complete: bool = True
+    in_part: bool = False  # it holds, but less widely than in the paper
 
 
 def claims(run: Reproduction, paper: str) -> list[Claim]:
@@ -86,7 +87,7 @@ def summary(answered: Sequence[Claim]) -> str:
 
 def _claim(run: Reproduction, key: str, parts: Sequence[Part], answer: str = "") -> Claim:
     """Yes if every part that can be told holds, no if none does."""
-    told = {part.holds for part in parts} - {None}
+    told = ({part.holds for part in parts} | {False for part in parts if part.in_part}) - {None}
     answer = answer or (OPEN if not told else PARTLY if len(told) == 2 else YES if True in told else NO)
     provisional = answer != OPEN and (run.quick or not all(part.complete for part in parts))
     return Claim(key, answer, [part.text for part in parts], provisional)
@@ -128,6 +129,13 @@ def _first(run: Reproduction, paper: str, title: str, experiment: str, metric: s
         f"{ranking.mean_ranks[paper]:.2f}{f', {leader} ({ranking.mean_ranks[others[0]]:.2f})' if others else ''}. "
         f"By the published table: place {printed.place(paper)}, {printed.mean_ranks[paper]:.2f}."
     )
+    if experiment == "wgmm_rbf" and _whole(ranking, experiment):
+        half = printed.scores.index[-(len(printed.scores) // 2) :]  # the table is in order of imbalance
+        ours, theirs = (rank(table.scores.loc[half]).place(paper) for table in (ranking, printed))
+        text += (
+            f" The paper claims this lead only for high imbalance. On the {len(half)} most imbalanced tasks it has "
+            f"place {ours} (published: {theirs})."
+        )
     return Part(ranking.leaders == [paper], text, _whole(ranking, experiment))
 
 
@@ -149,8 +157,8 @@ def _significant(run: Reproduction, paper: str, title: str, experiment: str, met
         + (f" and behind {listed(map(run.label, ahead))}" if ahead else "")
         + f". By the published table: ahead of {len(theirs)} of {len(printed.mean_ranks) - 1}."
     )
-    holds = ranking.leaders == [paper] and bool(ours) and set(ours) >= set(theirs) & set(ranking.mean_ranks)
-    return Part(holds, text, _whole(ranking, experiment))
+    lost = set(theirs).intersection(ranking.mean_ranks).difference(ours)
+    return Part(ranking.leaders == [paper] and bool(ours), text, _whole(ranking, experiment), in_part=bool(lost))
 
 
 def _control(run: Reproduction, paper: str, title: str, experiment: str) -> Part:
@@ -256,7 +264,7 @@ def readings(run: Reproduction, paper: str) -> list[str]:
     if paper == "wgmm":
         return [
             "The paper does not say whether features are scaled or how folds are scored. We use raw features and pool "
-            "the out-of-fold predictions, the reading under which its LR and WGMM columns come out.",
+            "the out-of-fold predictions, a reading inferred from its LR and WGMM columns.",
             "It names no variant of FSVM-CIL and no grid for GMM's influence width. We take the hyperplane distance "
             "with exponential decay, and tune the width. A fixed width would leave GMM weaker.",
             "It leaves open whose radius enters the influence function; we take the memorised row's. We take the "
@@ -275,6 +283,7 @@ def readings(run: Reproduction, paper: str) -> list[str]:
         "Its description of glass fits no single task. Our glass follows its classes, and glass-alt the shape of its "
         f"scores; only glass is judged and ranked. It prints a G-mean of {glass:.2f} for RIFSVM"
         + (f", and we get {found}." if found else "."),
+        "For wine it names class 1 as the minority, but gives the size of class 3, which we use.",
         "It gives neither the size of Data2 nor the tasks of its sweep over k, and Data1's spread is read as a "
         "standard deviation. In equation 24 we take the maximum over the majority rows.",
     ]

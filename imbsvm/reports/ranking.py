@@ -74,11 +74,11 @@ def rank_table(
         rows.append(row + [Cell("")] * (7 - len(row)))
     control = label(ranking.control)
     caption = (
-        f"{title + ': mean' if title else 'Mean'} ranks on {counted(len(ranking.scores), 'dataset')}. W / T / L are "
+        f"{title + ': mean' if title else 'Mean'} ranks on {counted(len(ranking.scores), 'dataset')}. W/T/L are "
         f"the wins, ties and losses of {control} against each method; the last two columns say whether the two "
         f"differ at alpha = {ranking.alpha:g}. {ranking.gaps(label)}"
     )
-    header = ["Method", "Mean rank", "Mean score", "W / T / L", "Holm p", "Wilcoxon-Holm", "Nemenyi"]
+    header = ["Method", "Mean rank", "Mean score", "W/T/L", "Holm p", "Wilcoxon-Holm", "Nemenyi"]
     return Table(name, caption.strip(), header, rows, notes=list(notes))
 
 

@@ -214,7 +214,7 @@ def _flag(table: Table, name: str) -> np.ndarray:
 
 
 def _keep(table: Table, j: int, value: str, methods: int | None = None) -> Table:
-    """The rows whose cell in column `j` is `value`, as text or as a number, and those of methods that never have one."""
+    """The rows whose cell in column `j` is `value`, as text or a number, and those of methods that have none."""
     cells = table.text(j)
     wanted = value.casefold().removesuffix(".0")
     kept = [i for i, cell in enumerate(cells) if cell.casefold().removesuffix(".0") == wanted]

@@ -179,7 +179,7 @@ def to_latex(table: Table) -> str:
             r"\begin{table}[htbp]",
             r"\centering",
             rf"\caption{{{_latex(table.caption)}{' (continued)' if start else ''}}}",
-            rf"\label{{tab:{table.name}{f'-{start}' if start else ''}}}",
+            rf"\label{{tab:{table.name}{f'-{start}' if start else ''}}}\smallskip",
             r"\scriptsize\renewcommand{\arraystretch}{0.9}" if len(table.rows) > LATEX_LONG else r"\footnotesize",
             r"\setlength{\tabcolsep}{4pt}\providecommand{\resizebox}[3]{\makebox[#1]{#3}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
