@@ -82,7 +82,8 @@ def summary(answered: Sequence[Claim]) -> str:
     """The answers in a few sentences."""
     starts = {YES: "Confirmed", PARTLY: "Confirmed in part", NO: "Not confirmed", OPEN: "Still open"}
     groups = {start: [c.statement for c in answered if c.answer == answer] for answer, start in starts.items()}
-    return " ".join(f"{start}: {'; '.join(statements)}." for start, statements in groups.items() if statements)
+    text = " ".join(f"{start}: {'; '.join(statements)}." for start, statements in groups.items() if statements)
+    return f"Provisional. {text}" if any(claim.provisional for claim in answered) else text
 
 
 def _claim(run: Reproduction, key: str, parts: Sequence[Part], answer: str = "") -> Claim:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from imbsvm.experiments.results import Entry, Record
-from imbsvm.reports.names import RECONSTRUCTED, counted, listed
+from imbsvm.reports.names import RECONSTRUCTED, counted
 
 QUICK = "Quick run: reduced tasks, grids and repetitions; not a reproduction."
 
@@ -14,9 +14,11 @@ def protocol_notes(entries: Iterable[Entry]) -> list[str]:
     """The labels for results that stem from `entries`, but for the mark of reconstructed methods."""
     entries = list(entries)
     notes = [QUICK] if any(entry.quick for entry in entries) else []
-    if protocols := dict.fromkeys(entry.protocol.label for entry in entries):
-        flatters = "" if all(entry.protocol.nested for entry in entries) else ", which selects on rows that it scores"
-        notes.append(f"Protocol: {listed(protocols)}{flatters}.")
+    if protocols := dict.fromkeys(
+        entry.protocol.label + ("" if entry.protocol.nested else ", which selects on rows that it scores")
+        for entry in entries
+    ):
+        notes.append(f"Protocol: {'; '.join(protocols)}.")
     return notes
 
 
