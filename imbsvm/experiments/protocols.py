@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, StratifiedShuffleSplit
+from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
 
 class Split(NamedTuple):
@@ -74,18 +74,37 @@ class Protocol:
     def _k_fold(
         self, rows: np.ndarray, y: np.ndarray, groups: np.ndarray | None, folds: int, state: int
     ) -> list[Split]:
-        kind = StratifiedKFold if groups is None else StratifiedGroupKFold
+        if groups is not None:
+            fold = _grouped_folds(y[rows], groups[rows], folds, state)
+            return _checked([Split(rows[fold != k], rows[fold == k]) for k in range(folds)], y, self.pooled)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The least populated class")
-            parts = kind(folds, shuffle=True, random_state=state).split(
-                rows, y[rows], None if groups is None else groups[rows]
-            )
+            parts = StratifiedKFold(folds, shuffle=True, random_state=state).split(rows, y[rows])
             return _checked([Split(rows[train], rows[test]) for train, test in parts], y, self.pooled)
 
 
 def derive_seed(seed: int, *purpose: object) -> int:
     """A seed for one named use of the run's seed."""
     return zlib.crc32("/".join(map(str, (seed, *purpose))).encode())
+
+
+def _grouped_folds(y: np.ndarray, groups: np.ndarray, folds: int, state: int) -> np.ndarray:
+    """Each row's fold. Whole groups go, weightiest first, where their classes are scarcest.
+
+    `StratifiedGroupKFold` has the same aim, but takes seconds once there are thousands of groups.
+    """
+    members = np.unique(groups, return_inverse=True)[1]
+    shares = np.column_stack([np.bincount(members, y == label) / max(1, np.sum(y == label)) for label in (0, 1)])
+    order = np.random.RandomState(state).permutation(len(shares))
+    order = order[np.argsort(-shares[order].sum(axis=1), kind="stable")]
+    held = [[0.0, 0.0] for _ in range(folds)]
+    fold_of = np.empty(len(shares), np.int64)
+    for group, (negative, positive) in zip(order.tolist(), shares[order].tolist(), strict=True):
+        crowding = [(negative * has[0] + positive * has[1], has[0] + has[1]) for has in held]
+        fold = fold_of[group] = crowding.index(min(crowding))
+        held[fold][0] += negative
+        held[fold][1] += positive
+    return fold_of[members]
 
 
 def _checked(splits: list[Split], y: np.ndarray, pooled: bool) -> list[Split]:

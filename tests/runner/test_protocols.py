@@ -114,6 +114,18 @@ def test_groups_stop_a_leak_through_repeated_rows(tmp_path):
     assert all(len(set(grouped.fold[0, groups == group])) == 1 for group in range(80))
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_grouped_folds_are_stratified_and_differ_between_repetitions(seed):
+    rng = np.random.default_rng(seed)
+    groups, y = rng.integers(0, 300, 600), (rng.random(600) < 0.1).astype(int)
+    splits = Protocol(repeats=2).evaluation_splits(y, groups, seed)
+    assert len({split.test.tobytes() for split in splits}) == 10
+    for train, test in splits:
+        assert not set(groups[train]) & set(groups[test])
+        assert len(train) + len(test) == 600
+        np.testing.assert_allclose(np.bincount(y[test]), np.bincount(y) / 5, atol=3)
+
+
 def test_data_frame_reaches_a_pipeline_with_its_column_names(tmp_path):
     X = pd.DataFrame({"colour": ["red", "blue", "blue", "green"] * 20}, index=np.arange(80)[::-1])
     model = make_pipeline(make_column_transformer((OneHotEncoder(), ["colour"])), LogisticRegression())
