@@ -95,6 +95,11 @@ def test_groups_stay_in_one_fold():
     assert grouped.table["roc_auc"].item() < 68 < 90 < compare(X, y, methods=NEAREST).table["roc_auc"].item()
 
 
+def test_folds_that_cannot_differ_are_not_counted_twice():
+    found = compare(*problem(), methods=NEAREST, groups=np.arange(120) % 5, repeats=3)
+    assert found.records[0].fold_scores["g_mean"].shape == (1, 5)
+
+
 def test_scores_are_those_of_a_plain_loop_that_prepares_inside_the_training_part():
     X, y = problem(shift=1)
     X[::5, 0], X[0, 1] = np.nan, 50

@@ -77,7 +77,9 @@ def _protocol(data: Dataset, settings: Settings) -> Protocol:
     for folds, inner in product(range(min(asked.folds, rare), 1, -1), SELECTION_FOLDS):
         protocol = replace(asked, folds=folds, selection_folds=inner)
         if _can_split(data, protocol, settings.seed):
-            return protocol
+            tests = {split.test.tobytes() for split in protocol.evaluation_splits(data.y, data.groups, settings.seed)}
+            # A few large groups give the same folds every time, and counting those twice would feign certainty.
+            return replace(protocol, repeats=max(1, len(tests) // folds))
     what = "rows" if data.groups is None else "groups of related or equal rows"
     raise ValueError(
         f"{data.name} has too few minority rows for nested cross-validation: one class has only {rare} {what}. "
