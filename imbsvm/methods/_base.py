@@ -82,9 +82,12 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _fit_grid(self, X: Any, y: Any, grid: Grid) -> Iterator[Fits]:
         cells = Cells(self, grid, np.arange(len(grid)))
         self._check_parameters(cells)
-        X, y = validate_data(self, X, y, dtype=np.float64, order="C")
-        _check_size(X)
-        if y.dtype.kind not in "biuU":  # the check is slow, and these kinds cannot fail it
+        if _is_clean(X) and type(y) is np.ndarray and y.shape == X.shape[:1] and y.dtype.kind in "biuU":
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+        else:
+            X, y = validate_data(self, X, y, dtype=np.float64, order="C")
+            _check_size(X)
             check_classification_targets(y)
         classes, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
         if len(classes) == 1:
@@ -99,7 +102,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self._fit_cells(TrainingSet(X, codes == minority), cells)
 
     def _check_parameters(self, cells: Cells) -> None:
-        known, owner = self.get_params(deep=False), type(self).__name__
+        known, owner = self.get_params(deep=False) if cells.grid.names else vars(self), type(self).__name__
         for name in cells.grid.names:
             if name not in known:
                 raise ValueError(f"Invalid parameter {name!r} for {owner}. Valid parameters are: {', '.join(known)}.")
@@ -108,6 +111,8 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
                 rule.check(owner, name, group[name])
 
     def _checked(self, X: Any) -> np.ndarray:
+        if _is_clean(X) and X.shape[1] == self.n_features_in_ and not hasattr(self, "feature_names_in_"):
+            return X
         X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
         _check_size(X)
         return X
@@ -116,6 +121,12 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _is_clean(X: Any) -> bool:
+    """Whether X needs no conversion. scikit-learn's own checks take as long as a small fit does."""
+    usable = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype == np.float64 and X.flags.c_contiguous
+    return usable and X.min() >= -LARGEST_VALUE and X.max() <= LARGEST_VALUE
 
 
 def _check_size(X: np.ndarray) -> None:

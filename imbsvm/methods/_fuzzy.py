@@ -102,7 +102,7 @@ class FuzzySVM(KernelClassifier):
     def _memberships(
         self, data: TrainingSet, cells: Cells, own: list[str], given: dict[str, Any], known: dict[Any, np.ndarray]
     ) -> np.ndarray:
-        """A row of weights per cell, by way of `known`, which keeps them by the grid's codes for the `own` arguments."""
+        """A row of weights per cell, by way of `known`, which keeps them by the codes of the `own` arguments."""
         columns = {name: cells.column(name) for name in own}
         codes = cells.grid.codes[:, [j for j, name in enumerate(cells.grid.names) if name in own]]
         s = np.empty((len(cells), len(data.X)))

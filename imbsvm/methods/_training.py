@@ -67,7 +67,7 @@ class Cells:
 
     def __getitem__(self, name: str) -> Any:
         """The value of a parameter on which all these cells agree."""
-        return self.take(slice(1)).column(name)[0]
+        return self.take(slice(1)).column(name)[0] if name in self.grid.names else getattr(self.estimator, name)
 
     def take(self, cells: Any) -> "Cells":
         return Cells(self.estimator, self.grid.take(cells), self.positions[cells])
@@ -86,7 +86,7 @@ class Cells:
 
     def by(self, *names: str) -> Iterator["Cells"]:
         """The groups of cells that agree on `names`."""
-        return (self.take(group) for group in self.grid.groups(names))
+        return iter([self]) if len(self) == 1 else (self.take(group) for group in self.grid.groups(names))
 
     def chunks(self, rows: int) -> Iterator["Cells"]:
         """Runs of cells whose solutions on `rows` training rows take a few MiB."""

@@ -13,7 +13,6 @@ from imbsvm.solvers.kernels import Bumps, Function, Planes, Total
 from imbsvm.solvers.low_rank import pivoted_cholesky
 
 MAX_ROWS = 12_000  # with the Gaussian kernel, whose factors can take rows x rows each
-RESIDUAL = 1e-10  # what is left of the kernel below this is far under the ridge of either machine
 
 
 @dataclass
@@ -54,32 +53,39 @@ class TwinSVM(KernelClassifier):
                 f"{type(self).__name__} with the RBF kernel takes at most {MAX_ROWS} rows, not {len(data.X)}. "
                 "Use kernel='linear', a sample of the rows, or a fuzzy SVM such as RIFSVM."
             )
+        X = np.vstack([data.X[members] for members in data.classes])
         for group in cells.by("kernel", "gamma"):
-            gamma, features, linear = data.rate(group["gamma"]), data.X, group["kernel"] == "linear"
+            gamma, linear = data.rate(group["gamma"]), group["kernel"] == "linear"
+            L = X if linear else pivoted_cholesky(X, gamma, _residual)
+            features = np.ones((len(X), L.shape[1] + 1))
+            features[:, :-1] = L
             if not linear:
                 # With K = L L' and L'L = R'R, w = L R^-1 z has the norm of z, and K w = L R' z. So the few columns
                 # of L R' can stand in for those of K.
-                L = pivoted_cholesky(data.X, gamma, RESIDUAL)
                 R = stable_factor(L, 0.0)
-                features = linalg.blas.dtrmm(1.0, R, L, side=1, trans_a=1)
-            P, Q = (np.column_stack([features[members], np.ones(members.sum())]) for members in data.classes)
-            del features
-            for found in self._planes(data, P, Q, group):
+                features = linalg.blas.dtrmm(1.0, linalg.block_diag(R.T, 1.0).T, features.T, overwrite_b=True).T
+            for found in self._planes(data, features[: data.n_minority], features[data.n_minority :], group):
                 u = np.vstack([found.first, found.second])
                 u /= np.maximum(np.linalg.norm(u[:, :-1], axis=1, keepdims=True), 1e-12)
                 w, b = u[:, :-1], u[:, -1]
-                plane: Function = Planes(np.zeros(w.shape[1]), w)
-                if not linear:
-                    plane = Bumps(data.X.copy(), gamma, (L @ linalg.solve_triangular(R, w.T)).T)
+                plane = Planes(np.zeros(w.shape[1]), w) if linear else Bumps(X, gamma, unwhiten(w, R) @ L.T)
                 yield Fits(found.cells, _Nearer(Total([plane], b)), found.converged, found.learned)
+
+
+def _residual(rank: int) -> float:
+    """What may be left of the kernel. Either machine's ridge swamps it.
+
+    At a low rank the remainder acts on all rows alike and must be tiny. At a high rank it is close to diagonal.
+    """
+    return float(np.clip(1e-10 * (rank / 500) ** 4, 1e-10, 1e-7))
 
 
 def stable_factor(A: np.ndarray, ridge: float) -> np.ndarray:
     """Upper triangular R with R'R = A'A + ridge I: by Cholesky where that is accurate, and else by QR."""
-    gram = A.T @ A
+    gram = linalg.blas.dsyrk(1.0, A.T) if A.flags.c_contiguous else linalg.blas.dsyrk(1.0, A, trans=1)
     gram[np.diag_indices_from(gram)] += ridge
     diagonal = gram.diagonal().copy()
-    R, failed = linalg.lapack.dpotrf(gram.T, overwrite_a=True)
+    R, failed = linalg.lapack.dpotrf(gram, overwrite_a=True, clean=False)
     if failed or (R.diagonal() ** 2 < 1e-10 * diagonal).any():
         stacked = np.vstack([A, np.sqrt(ridge) * np.eye(A.shape[1])])
         R = linalg.qr(stacked, mode="r", overwrite_a=True, check_finite=False)[0][: A.shape[1]]

@@ -136,7 +136,7 @@ def _together(
             head, settled = fit_cell(estimator, params | {prefix[:-2]: _Tap()}, X_train, y_train)
             (X, y), test = _final_step(head)[0].given_, head.predict(X_test)
         model = clone(final)
-        batches = model._fit_grid(X, y, Grid(names, values, grid.codes[np.ix_(group, own)]))
+        batches = model._fit_grid(X, y, Grid(names, values, grid.codes[group][:, own]))
         test = model._checked(test)
         while True:
             with _watching_convergence() as warned:

@@ -52,7 +52,8 @@ class Scorer:
             )
         if self.name in FROM_SCORES:
             return FROM_SCORES[self.name](y == classes[1], decision)
-        scores, by_labels = np.empty(len(decision)), {}  # many cells predict the same labels
+        scores = np.empty(len(decision))
+        by_labels: dict[bytes, float] = {}  # many cells predict the same labels
         for cell, values in enumerate(decision):
             labels = (values > 0).tobytes()
             if labels in by_labels:

@@ -22,7 +22,7 @@ def pivot_cost(m: int) -> float:
 
 @jit
 def factor_cost(m: int) -> float:
-    return 3000 + 4.0 * m * m + m**3 / 130
+    return 60 * m + m * m + m**3 / 130
 
 
 @jit
@@ -51,9 +51,8 @@ def rebase(
             if missing[k]:
                 basis[m] = k
                 m += 1
-        if m == 0 or cholesky.factorise(R, m, basis, K, rho):
-            return m
-        m = 0
+        cholesky.factorise(R, m, basis, K, rho)
+        return m
     for p in range(m - 1, -1, -1):
         if not missing[basis[p]]:
             cholesky.remove(R, m, p, scratch, scratch)
@@ -194,7 +193,7 @@ def active_set(
     budget: float,
     limit: int,
 ) -> tuple[int, int]:
-    """Improve `beta` and `g` in place until optimal, past `budget` or at `limit` pivots. Returns basis size and pivots."""
+    """Improve `beta` and `g` in place until optimal, or past `budget` or `limit`. Returns basis size and pivots."""
     n = len(beta)
     change = np.empty(n)
     pivots, cost = 0, 0.0

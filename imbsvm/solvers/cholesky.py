@@ -8,9 +8,10 @@ that the first bound stops.
 
 import numpy as np
 
-from imbsvm.solvers.jit import add_scaled, copy, dot, jit
+from imbsvm.solvers.jit import add_scaled, dot, jit
 
 RIDGE = 1e-13
+PANEL = 32  # rows; two panels fit in the second-level cache
 
 
 @jit
@@ -60,18 +61,40 @@ def remove(R: np.ndarray, m: int, p: int, u: np.ndarray, v: np.ndarray) -> None:
 
 
 @jit
-def factorise(R: np.ndarray, m: int, basis: np.ndarray, K: np.ndarray, rho: float) -> bool:
-    """Factor `basis[:m]` afresh with LAPACK. False if rounding left the matrix indefinite."""
-    A = np.empty((m, m))
+def _eliminate(R: np.ndarray, m: int, i: int, start: int, stop: int) -> None:
+    """Take the finished rows `start:stop` out of the four rows from `i` on, four at a time to stay in registers."""
+    t0, t1, t2, t3 = R[i, i:m], R[i + 1, i:m], R[i + 2, i:m], R[i + 3, i:m]
+    for k in range(start, stop, 4):
+        a, b, c, d = R[k, i:m], R[k + 1, i:m], R[k + 2, i:m], R[k + 3, i:m]
+        a0, a1, a2, a3, b0, b1, b2, b3 = a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]
+        c0, c1, c2, c3, d0, d1, d2, d3 = c[0], c[1], c[2], c[3], d[0], d[1], d[2], d[3]
+        for j in range(len(a)):
+            w, x, y, z = a[j], b[j], c[j], d[j]
+            t0[j] = t0[j] - a0 * w - b0 * x - c0 * y - d0 * z
+            t1[j] = t1[j] - a1 * w - b1 * x - c1 * y - d1 * z
+            t2[j] = t2[j] - a2 * w - b2 * x - c2 * y - d2 * z
+            t3[j] = t3[j] - a3 * w - b3 * x - c3 * y - d3 * z
+
+
+@jit
+def factorise(R: np.ndarray, m: int, basis: np.ndarray, K: np.ndarray, rho: float) -> None:
+    """Factor `basis[:m]` afresh. Unlike LAPACK through numba, this copies nothing and survives a pivot of zero."""
     for i in range(m):
-        row = K[basis[i]]
-        for k in range(m):
-            A[i, k] = row[basis[k]] + rho
-        A[i, i] *= 1 + RIDGE
-    try:
-        upper = np.linalg.cholesky(A.T).T
-    except Exception:
-        return False
-    for i in range(m):
-        copy(R[i, i:m], upper[i, i:m])
-    return True
+        row, target, columns = K[basis[i]], R[i, i // 4 * 4 : m], basis[i // 4 * 4 : m]
+        for k in range(len(target)):
+            target[k] = row[np.uint64(columns[k])] + rho
+    whole = m // 4 * 4
+    for panel in range(0, m, PANEL):
+        for start in range(0, panel, PANEL):
+            for i in range(panel, min(panel + PANEL, whole), 4):
+                _eliminate(R, m, i, start, start + PANEL)
+        for i in range(panel, min(panel + PANEL, m)):
+            if i % 4 == 0 and i < whole:
+                _eliminate(R, m, i, panel, i)
+            target = R[i, i:m]
+            for k in range(i // 4 * 4 if i < whole else 0, i):
+                add_scaled(target, -R[k, i], R[k, i:m])
+            target[0] = abs(target[0]) + RIDGE * (K[basis[i], basis[i]] + rho)
+            scale = 1 / np.sqrt(target[0])
+            for k in range(len(target)):
+                target[k] *= scale

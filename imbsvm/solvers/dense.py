@@ -11,6 +11,11 @@ from imbsvm.solvers.warm_start import carry_over, distance
 PARENTS = 16  # how many earlier solutions are considered as a start
 
 
+def workspace(n: int) -> np.ndarray:
+    """Room for the Cholesky factor of up to n variables. Only the pages that get used take memory."""
+    return np.empty((n, -(-n // 8) * 8 | 8))  # a width of 2^k would thrash the cache
+
+
 @jit
 def optimise(
     K: np.ndarray,
@@ -42,13 +47,15 @@ def optimise(
         free = 0
         for k in range(n):
             free += (lo[k] < beta[k]) & (beta[k] < hi[k])
-        budget = effort * (factor_cost(free) + 20 * pivot_cost(free) + 200 * step_cost)
+        newton = effort * (factor_cost(free) + 20 * pivot_cost(free) + 200 * step_cost)
         if biased and (effort > 1 or pivot_cost(free) > 3 * step_cost):
-            steps += smo(K, diagonal, lo, hi, beta, g, tol, int(min(budget / step_cost, limit - steps)))
+            patience, pivot = 0.6 * newton / step_cost, 0.5 * pivot_cost(free) / step_cost
+            most, stretch = int(min(4 * patience, limit - steps)), int(32 + 0.4 * free)
+            steps += smo(K, diagonal, lo, hi, beta, g, tol, most, stretch, patience, pivot)
             if steps == limit or violation(lo, hi, beta, g, biased) <= tol:
                 break
         m = rebase(K, rho, lo, hi, beta, R, basis, m)
-        m, done = active_set(K, factor, rho, lo, hi, beta, g, tol, R, basis, m, budget, limit - steps)
+        m, done = active_set(K, factor, rho, lo, hi, beta, g, tol, R, basis, m, 3 * newton, limit - steps)
         steps += done
         effort *= 2
     return m, steps

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from imbsvm.solvers.jit import bits, from_bits, jit
+from imbsvm.solvers.jit import bits, from_bits, jit, jit_sums
 from imbsvm.solvers.selection import smallest_by_row
 
 WIDE = 24  # above this many features a matrix product beats direct differences
@@ -31,7 +31,7 @@ def _differences(A: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
                     target[k] = target[k] + e0 * e0 + e1 * e1 + e2 * e2 + e3 * e3
 
 
-@jit
+@jit_sums
 def _from_products(A: np.ndarray, B: np.ndarray, norms: np.ndarray, out: np.ndarray) -> None:
     """Turn A B' into distances. Where that cancels, as for equal rows, take the differences after all."""
     for i in range(len(A)):
@@ -89,8 +89,10 @@ def tiles(
     buffer = np.empty((min(height, len(A)), len(B))) if out is None else out
     rates = None if rate is None else np.full(len(B), rate, dtype=float)
     if wide:
-        A, B = np.subtract(A, B[0], order="C"), np.subtract(B, B[0], order="C")
-        norms = np.einsum("ij,ij->i", B, B)
+        # Products cancel far from the origin. Moving it to a row keeps whole numbers whole, and so ties exact.
+        if B[0] @ B[0] > 16 * np.square(B[0] - B[[len(B) // 2, -1]]).sum():
+            A, B = A - B[0], B - B[0]
+        A, B, norms = np.ascontiguousarray(A), np.ascontiguousarray(B), np.einsum("ij,ij->i", B, B)
     else:
         A, B = _padded(A), np.ascontiguousarray(_padded(B).T)
     for start in range(0, len(A), height):
@@ -105,9 +107,9 @@ def tiles(
         yield rows, tile
 
 
-def gaussian(A: np.ndarray, B: np.ndarray, rate: float | np.ndarray) -> np.ndarray:
+def gaussian(A: np.ndarray, B: np.ndarray, rate: float | np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """exp(-rate ||a - b||^2) for all rows a of A and b of B."""
-    out = np.empty((len(A), len(B)))
+    out = np.empty((len(A), len(B))) if out is None else out
     for _ in tiles(A, B, rate, out):
         pass
     return out

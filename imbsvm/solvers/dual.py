@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from imbsvm.solvers.decomposition import minimise
-from imbsvm.solvers.dense import solve_sequence
+from imbsvm.solvers.dense import solve_sequence, workspace
 from imbsvm.solvers.gradient import intercept, violation
 from imbsvm.solvers.kernels import MAX_DENSE, Function, Kernel, Total
 from imbsvm.solvers.reference import solve_osqp
@@ -91,7 +91,7 @@ class DualSolver:
         out.tolerance[:] = np.maximum(self.tol * np.minimum(reach * kernel.magnitude, 1.0), 1e-13)
         if dense:
             if self._workspace is None:
-                self._workspace = np.empty((len(y), len(y) | 8))  # a width of 2^k would thrash the cache
+                self._workspace = workspace(len(y))
             problem = kernel.matrix, kernel.factor, kernel.diagonal, y, out.upper
             results = out.beta, out.gradient, out.report
             solve_sequence(*problem, *results, self.biased, out.tolerance, self.limit, self._workspace)

@@ -153,7 +153,7 @@ class Gaussian(Kernel):
 
 
 class Linear(Kernel):
-    """(x - origin)'(z - origin). With an intercept the origin changes no decision, and the mean is the most accurate."""
+    """(x - origin)'(z - origin). With an intercept the origin changes no decision; the mean rounds least."""
 
     def __init__(self, X: np.ndarray, shared: bool = False, centre: bool = True) -> None:
         super().__init__(X, shared)
@@ -210,6 +210,13 @@ class Influence(Kernel):
     def _cross(self, X: np.ndarray) -> np.ndarray:
         return self._features @ gaussian(X, self.centres, self.rate).T
 
+    def times(self, coef: np.ndarray) -> np.ndarray:
+        return (
+            _sparse_product(coef, self._features) @ self._features.T
+            if len(self.X) <= MAX_DENSE
+            else super().times(coef)
+        )
+
     def _expansion(self, coef: np.ndarray) -> Function:
         used = coef.any(axis=0)
         coef = coef[:, used]
@@ -242,6 +249,9 @@ class Sum(Kernel):
         total = self.first.block(rows)
         _combine(total, total, self.weight, self.second.block(rows))
         return total
+
+    def times(self, coef: np.ndarray) -> np.ndarray:
+        return super().times(coef) if self.shared else self.first.times(coef) + self.second.times(self.weight * coef)
 
     def _cross(self, X: np.ndarray) -> np.ndarray:
         return self.first.cross(X) + self.weight * self.second.cross(X)

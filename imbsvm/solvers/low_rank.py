@@ -1,5 +1,7 @@
 """A Gaussian kernel matrix as a product of thin factors."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import linalg
 
@@ -8,23 +10,20 @@ from imbsvm.solvers.distances import gaussian
 BLOCK = 96
 
 
-def pivoted_cholesky(X: np.ndarray, gamma: float, residual: float, most: int | None = None) -> np.ndarray:
-    """L with no entry of K - L L' above `residual`, or with no columns if that takes more than `most`.
+def pivoted_cholesky(X: np.ndarray, gamma: float, residual: Callable[[int], float]) -> np.ndarray:
+    """L with no entry of K - L L' above `residual(number of columns)`.
 
     Pivots are taken a block at a time, so that the work is done by matrix products.
     """
     n = len(X)
-    most = n if most is None else most
-    rows, left, rank = np.empty((most, n)), np.ones(n), 0
-    while (largest := left.max()) > residual:
+    rows, left, rank = np.empty((n, n)), np.ones(n), 0
+    while (largest := left.max()) > residual(rank):
         # Of the candidates, take those that stay near the largest residual: smaller pivots would lose accuracy.
         offered = np.argsort(-left, kind="stable")[: 2 * BLOCK] if rank else np.arange(0, n, n // BLOCK + 1)
         known = rows[:rank, offered]
         square = gaussian(X[offered], X[offered], gamma) - known.T @ known
-        floor = max(largest / 100, residual / 2)
+        floor = max(largest / 100, residual(rank) / 2)
         triangle, order, taken, _ = linalg.lapack.dpstrf(square, tol=floor, lower=True)
-        if rank + taken > most:
-            return np.empty((n, 0))
         chosen = order[:taken] - 1
         new = gaussian(X[offered[chosen]], X, gamma)
         new -= known[:, chosen].T @ rows[:rank]

@@ -59,7 +59,7 @@ def _balance(y: np.ndarray, upper: np.ndarray, alpha: np.ndarray, g: np.ndarray)
         count = min(2 * count, n)
 
 
-@jit
+@jit_sums
 def carry_over(
     y: np.ndarray,
     old: np.ndarray,
@@ -71,26 +71,32 @@ def carry_over(
 ) -> float:
     """Move `beta`, in place, from a solution within bounds `old` to a feasible point within `new`.
 
-    Bounded variables follow their bound. Scaling the whole solution first costs O(n), and is all that a step in C
+    Bounded variables follow their bound, unless it recedes far from a solution that hardly feels it.
+    Scaling the whole solution first costs O(n), and is all that a step in C
     needs. `g` is scaled along; the caller still has to add K `change` to it. Returns the scale.
     """
     n = len(y)
     bounded = free = same = 0
-    before = after = 0.0
+    before = after = linear = quadratic = 0.0
     for k in range(n):
         size = abs(beta[k])
-        if size == old[k] and size > 0:
-            bounded += 1
-            same += new[k] == old[k]
-            before += old[k]
-            after += new[k]
-        else:
-            free += size > 0
-    scale = after / before if bounded > free and after > 0 and not same else 1.0
+        at_bound = (size == old[k]) & (size > 0)
+        bounded += at_bound
+        free += (size > 0) & (size < old[k])
+        same += at_bound & (new[k] == size)
+        before += size if at_bound else 0.0
+        after += new[k] if at_bound else 0.0
+        linear += size
+        quadratic += beta[k] * (g[k] + y[k])
+    # Bounds rule the solution if most support vectors are at one, or if scaling up would not overshoot much: along
+    # the ray through beta, the objective is least at linear / quadratic.
+    ratio = after / before if after > 0 and not same else 1.0
+    ruled = bounded > free or linear > quadratic * max(ratio, 1 / ratio) ** 0.5
+    scale = ratio if ruled else 1.0
     alpha = np.empty(n)
     for k in range(n):
         size = abs(beta[k])
-        follows = size == old[k] and size > 0 and (bounded > free or new[k] < 2 * size)
+        follows = (size == old[k]) & (size > 0) & (ruled | (new[k] < 2 * size))
         alpha[k] = new[k] if follows else min(scale * size, new[k])
         g[k] = scale * (g[k] + y[k]) - y[k] if scale != 1 else g[k]
     if biased:

@@ -1,0 +1,31 @@
+"""Time imbsvm beside its peers: python scripts/bench.py [grids] [fits] [memory] [commands]."""
+
+import os
+import platform
+import sys
+from importlib import import_module
+from importlib.metadata import version
+
+CASES = ("grids", "fits", "memory", "commands")
+
+
+def main(cases: list[str]) -> None:
+    if unknown := set(cases) - set(CASES):
+        sys.exit(f"Unknown case {', '.join(unknown)}. Choose from {', '.join(CASES)}.")
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    from threadpoolctl import threadpool_info
+
+    from imbsvm.solvers import compile_all
+
+    compile_all()
+    blas = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn"))
+    print(f"{platform.machine()}, {os.cpu_count()} cores, BLAS kernel {', '.join(blas) or 'unknown'}; {libraries}")
+    disagreements = sum(import_module(f"benchmarks.{case}").run() for case in cases or CASES)
+    if disagreements:
+        sys.exit(f"\n{disagreements} case(s) failed their check.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
