@@ -20,6 +20,8 @@ from imbsvm.experiments.units import Arrays, explain
 
 WORKER_BYTES = 300 * 2**20  # a worker with its libraries loaded
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+# Makes glibc reuse the memory of one kernel matrix for the next. Fresh pages can cost more than filling them does.
+KEEP_PAGES = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**30)}
 CGROUP = Path("/sys/fs/cgroup")
 
 _one_at_a_time = threading.Lock()  # thread limits and warning filters belong to the whole process
@@ -79,7 +81,9 @@ class LocalWorkers(Workers):
             executor.shutdown(kill_workers=True)
 
     def _start(self) -> Any:
-        self._started.append(ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD))
+        self._started.append(
+            ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | KEEP_PAGES)
+        )
         return self._started[-1]
 
 

@@ -84,7 +84,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
         self._check_parameters(cells)
         if _is_clean(X) and type(y) is np.ndarray and y.shape == X.shape[:1] and y.dtype.kind in "biuU":
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             X, y = validate_data(self, X, y, dtype=np.float64, order="C")
             _check_size(X)

@@ -71,33 +71,35 @@ class FuzzySVM(KernelClassifier):
         return default_penalty(data)
 
     def _fit_cells(self, data: TrainingSet, cells: Cells) -> Iterator[Fits]:
-        wanted = _arguments(self.weights)
-        own = [name for name in wanted if name not in ("kernel", "pilot")]
         known: dict[Any, np.ndarray] = {}
         for group in cells.by("kernel", "gamma", *SOLVER_SETTINGS):
-            kernel = data.kernel(group["kernel"], group["gamma"], shared=len(group) > 2)
-            solver = solver_for(data.y, group)
-            penalties = group.numbers("C", self._default_penalty(data))
-            # Neighbours in this order are close, so each makes a good start for the next.
-            ranks = [-group.grid.codes[:, group.grid.names.index(name)] for name in own if name in group.grid.names]
-            order = np.lexsort([*ranks[::-1], penalties])
-            group, penalties = group.take(order), penalties[order]
-            pilots = _Pilots(solver, kernel, np.unique(penalties))
-            if "kernel" in wanted:
-                known = {}
+            yield from self._fit_on_kernel(data, group, {} if "kernel" in _arguments(self.weights) else known)
+
+    def _fit_on_kernel(self, data: TrainingSet, cells: Cells, known: dict[Any, np.ndarray]) -> Iterator[Fits]:
+        wanted, penalty = _arguments(self.weights), self._default_penalty(data)
+        own = [name for name in wanted if name not in ("kernel", "pilot")]
+        kernel, solver = data.kernel(cells["kernel"], cells["gamma"], len(cells) > 2), solver_for(data.y, cells)
+        # Neighbours in this order are close, so each makes a good start for the next.
+        ranks = [-cells.grid.codes[:, cells.grid.names.index(name)] for name in own if name in cells.grid.names]
+        cells = cells.take(np.lexsort([*ranks[::-1], cells.numbers("C", penalty)]))
+        runs, pilots = [cells], None
+        if "pilot" in wanted:
+            penalties, starts = np.unique(cells.numbers("C", penalty), return_index=True)
+            runs = [cells.take(run) for run in np.split(np.arange(len(cells)), starts[1:])]
+            pilots = _Pilots(solver, kernel, penalties)
+        given = {name: value for name, value in (("kernel", kernel), ("pilot", pilots)) if name in wanted}
+        for number, run in enumerate(runs):
             solutions = None
-            runs = np.split(np.arange(len(group)), np.flatnonzero(np.diff(penalties)) + 1)
-            for run in runs if "pilot" in wanted else [np.arange(len(group))]:
-                if "pilot" in wanted:
-                    known, pilots.penalty, pilots.latest, solutions = {}, penalties[run[0]], None, None
-                given = {name: value for name, value in (("kernel", kernel), ("pilot", pilots)) if name in wanted}
-                for chunk in group.take(run).chunks(len(data.X)):
-                    s = self._memberships(data, chunk, own, given, known)
-                    upper = chunk.numbers("C", self._default_penalty(data))[:, None] * s
-                    solutions = solver.solve(kernel, upper, solutions or pilots.latest)
-                    fits = Fits.of(chunk, solutions, memberships_=s)
-                    fits.converged &= pilots.converged()
-                    yield fits
+            if pilots:
+                known, pilots.number = {}, number
+            for chunk in run.chunks(len(data.X)):
+                s = self._memberships(data, chunk, own, given, known)
+                used = pilots.solutions() if pilots else []
+                start = solutions or next(iter(used), None)
+                solutions = solver.solve(kernel, chunk.numbers("C", penalty)[:, None] * s, start)
+                fits = Fits.of(chunk, solutions, memberships_=s)
+                fits.converged &= all(first.converged[0] for first in used)
+                yield fits
 
     def _memberships(
         self, data: TrainingSet, cells: Cells, own: list[str], given: dict[str, Any], known: dict[Any, np.ndarray]
@@ -127,26 +129,22 @@ def _arguments(function: Callable[..., Any]) -> list[str]:
 
 
 class _Pilots:
-    """The `Pilot` of each penalty. A first fit is solved along all penalties at once, and starts the final fit."""
+    """The `Pilot` of the penalty at `number`. Each first fit is solved along all penalties at once."""
 
     def __init__(self, solver: DualSolver, kernel: Kernel, penalties: np.ndarray) -> None:
-        self.solver, self.kernel, self.penalties = solver, kernel, penalties
-        self.penalty = penalties[0]
-        self.latest: Solutions | None = None
+        self.solver, self.kernel, self.penalties, self.number = solver, kernel, penalties, 0
         self._paths: list[tuple[np.ndarray, Solutions, np.ndarray]] = []
 
     def __call__(self, weights: np.ndarray) -> np.ndarray:
-        found = next((path for path in self._paths if path[0] is weights or np.array_equal(path[0], weights)), None)
-        if found is None:
-            solutions = self.solver.solve(self.kernel, self.penalties[:, None] * weights)
-            found = weights, solutions, solutions.margins
-            self._paths.append(found)
-        i = int(self.penalties.searchsorted(self.penalty))
-        self.latest = self.latest or found[1][i : i + 1]
-        return found[2][i]
+        for known, _, margins in self._paths:
+            if known.tobytes() == weights.tobytes():
+                return margins[self.number]
+        solutions = self.solver.solve(self.kernel, self.penalties[:, None] * weights)
+        self._paths.append((weights.copy(), solutions, solutions.margins))
+        return self(weights)
 
-    def converged(self) -> bool:
-        return all(solutions.converged[self.penalties.searchsorted(self.penalty)] for _, solutions, _ in self._paths)
+    def solutions(self) -> list[Solutions]:
+        return [solutions[self.number : self.number + 1] for _, solutions, _ in self._paths]
 
 
 def decay(x: np.ndarray) -> np.ndarray:

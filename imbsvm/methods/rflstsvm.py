@@ -22,7 +22,7 @@ class RFLSTSVM(TwinSVM):
     Parameters
     ----------
     C : float or None, default None
-        The price of the distance from the other class, for both planes. None stands for 1.
+        The price of the distance from the other class, for both planes. None stands for 0.01.
     c0 : float, default 1
         How steeply the weights fall; the RIFSVM paper's k0.
     kernel, gamma
@@ -49,7 +49,7 @@ class RFLSTSVM(TwinSVM):
         U2, sigma2, V2 = _svd(whiten(P, R2))
         planes = []
         for group in cells.by("c0"):
-            C, s = group.numbers("C", 1.0)[:, None], data.once(_weights, group["c0"])
+            C, s = group.numbers("C", 0.01)[:, None], data.once(_weights, group["c0"])
             R1 = stable_factor(s[data.majority, None] * Q, RIDGE)
             _, sigma1, V1 = _svd(whiten(P, R1))
             target = -whiten(s[data.majority] ** 2 @ Q, R1)

@@ -24,7 +24,7 @@ def _working_set(
     """The free variables, and those that most want to rise or to fall."""
     n = len(beta)
     free = (lo < beta) & (beta < hi)
-    count = np.count_nonzero(free)
+    count = int(np.count_nonzero(free))
     if 10 * count > n and n <= MAX_SET:  # so many rows would be needed again and again that all of them are cheaper
         return np.arange(n)
     lowest, highest = interval(lo, hi, beta, g, 0.0)

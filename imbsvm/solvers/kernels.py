@@ -83,7 +83,6 @@ class Kernel(Memo, ABC):
     def __init__(self, X: np.ndarray, shared: bool = False) -> None:
         self.X = X
         self.shared = shared and len(X) <= MAX_DENSE
-        self.factor = np.empty((0, len(X)))  # F with K = F'F, where there is one of few rows
         self._tested: tuple[np.ndarray, np.ndarray] | None = None
 
     @abstractmethod
@@ -105,6 +104,11 @@ class Kernel(Memo, ABC):
     @cached_property
     def diagonal(self) -> np.ndarray:
         return self.matrix.diagonal().copy()
+
+    @cached_property
+    def factor(self) -> np.ndarray:
+        """F with K = F'F if there is one of few rows, and else no rows."""
+        return np.empty((0, len(self.X)))
 
     @cached_property
     def magnitude(self) -> float:
@@ -158,10 +162,12 @@ class Linear(Kernel):
     def __init__(self, X: np.ndarray, shared: bool = False, centre: bool = True) -> None:
         super().__init__(X, shared)
         self.origin = X.mean(axis=0) if centre else np.zeros(X.shape[1])
-        self._centred = np.subtract(X, self.origin, order="C")
+        self._centred = X - self.origin if centre else X
         self.diagonal = np.einsum("ij,ij->i", self._centred, self._centred)
-        if 4 * X.shape[1] < len(X):
-            self.factor = np.ascontiguousarray(self._centred.T)
+
+    @cached_property
+    def factor(self) -> np.ndarray:
+        return np.ascontiguousarray(self._centred.T[: self.X.shape[1] if 4 * self.X.shape[1] < len(self.X) else 0])
 
     def block(self, rows: np.ndarray | slice) -> np.ndarray:
         part = self._centred[rows]
@@ -177,7 +183,7 @@ class Linear(Kernel):
         return self._expansion(coef)
 
     def times(self, coef: np.ndarray) -> np.ndarray:
-        return coef @ self._centred @ self._centred.T
+        return _sparse_product(coef, self._centred) @ self._centred.T
 
     def squared_radius(self, distance: float) -> float:
         return distance**2

@@ -20,7 +20,6 @@ from sklearn.svm import SVC
 from benchmarks.common import generated, heading, row, summary, timed
 from benchmarks.peers import ENGINES, PlainRIFSVM, PlainWGMM, base_kernel, bumps, rifsvm_weights
 from imbsvm.datasets import load
-from imbsvm.experiments.catalog import load_method
 from imbsvm.methods import RIFSVM, WGMM
 from imbsvm.search import WarmGridSearchCV
 
@@ -101,7 +100,7 @@ def run() -> int:
     for case in CASES:
         X, y = generated(2000, 20, hard=True) if case.task == "generated" else (load(case.task).X, load(case.task).y)
         if case.method == "RIFSVM":
-            X, folds, grid = minmax_scale(X), 5, dict(load_method("rifsvm").grid)
+            X, folds, grid = minmax_scale(X), 5, {"C": 10.0 ** np.arange(-5, 6), "gamma": 2.0 ** np.arange(-5, 6)}
             ours, peer, tuned = RIFSVM(), PlainRIFSVM(), _tuned_rifsvm
         else:
             kernel, folds = "linear" if "linear" in case.method else "rbf", 10

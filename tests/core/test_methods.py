@@ -133,7 +133,7 @@ def test_gmm_against_its_primal(C):
     memory = plain.gram(X, X, 40.0), plain.gram(NEW, X, 40.0)
     expected, slack = plain.memory_primal(X, y, *memory, NEW, np.full(85, 0.5), np.full(85, min(C, 1e5)))
     model = m.GMM(C, "linear", memory_penalty=0.5, memory_gamma=40.0).fit(X, y)
-    assert C < np.inf or slack.max() < 1e-8
+    assert np.inf > C or slack.max() < 1e-8
     assert_allclose(model.decision_function(NEW), expected, atol=1e-4)
 
 
