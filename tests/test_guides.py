@@ -16,16 +16,23 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 @pytest.mark.parametrize(
     ("page", "last_output"),
-    [("own-data", "tuning on the scored rows"), ("own-classifier", "first of 4 methods"), ("datasets", "")],
+    [
+        ("own-data", "tuning on the scored rows"),
+        ("own-classifier", "first of 4 methods"),
+        ("datasets", ""),
+        ("estimators", ""),
+        ("new-method", "centre_svm"),
+    ],
 )
 def test_examples(page, last_output, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(runner, "_start_workers", lambda *_: Workers())  # compute in this process
-    blocks = re.findall(r"(?ms)^```(python|sh)\n(.*?)^```", (DOCS / f"{page}.md").read_text(encoding="utf-8"))
+    blocks = re.findall(r"(?ms)^```(python|sh|yaml)\n(.*?)^```", (DOCS / f"{page}.md").read_text(encoding="utf-8"))
     assert blocks
     names, output = {}, ""
     for language, code in blocks:
-        if file := re.match(r"# (\w+\.py)\n", code):
+        if file := re.match(r"# ([\w/]+\.(py|yaml))\n", code):
+            Path(file[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(file[1]).write_text(code)
         elif language == "python":
             exec(code, names)
