@@ -47,7 +47,9 @@ def built_in(name: str, data: Dataset, paper_grid: bool) -> Method:
         return method
     positives, rows = int(data.y.sum()), len(data.y)
     minority = min(positives, rows - positives)
-    unit = 1 if name in ("smote_svm", "rus_svm") else rows / (2 * minority)
+    # The weights of FSVM-WD and FSVM-BD add up to 1 in a class; a twin machine's C weighs class against class.
+    units = {"smote_svm": 1, "rus_svm": 1, "fsvm_wd": rows / 2, "fsvm_bd": rows / 2, "eftwsvm": 0.1, "rflstsvm": 0.01}
+    unit = units.get(name, rows / (2 * minority))
     penalties = [_rounded(unit * factor) for factor in PENALTIES]
     widths = [_rounded(width / data.X.shape[1]) for width in WIDTHS]
     grid: Any = {"C": penalties, "gamma": widths}
