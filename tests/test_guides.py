@@ -21,7 +21,7 @@ DOCS = Path(__file__).parents[1] / "docs"
         ("own-classifier", "first of 4 methods"),
         ("datasets", ""),
         ("estimators", ""),
-        ("new-method", "centre_svm"),
+        ("new-method", "Centre SVM"),
     ],
 )
 def test_examples(page, last_output, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
@@ -81,6 +82,8 @@ class LocalWorkers(Workers):
             executor.shutdown(kill_workers=True)
 
     def _start(self) -> Any:
+        # loky replaces a worker that has grown, which gives the kept pages back. No work is lost, but it warns.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
         self._started.append(
             ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | KEEP_PAGES)
         )

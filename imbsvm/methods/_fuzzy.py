@@ -67,6 +67,14 @@ class FuzzySVM(KernelClassifier):
         and `pilot` a `Pilot`. A grid search calls the function once for each combination of its arguments.
         """
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if not isinstance(inspect.getattr_static(cls, "weights"), staticmethod):
+            raise TypeError(
+                f"{cls.__name__}.weights must be a @staticmethod that names the parameters it needs as arguments: "
+                "in a grid search, self would not hold the cell's values."
+            )
+
     def _default_penalty(self, data: TrainingSet) -> float:
         return default_penalty(data)
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from imbsvm.grid import UNSET, Grid
-from imbsvm.solvers import Gaussian, Linear, neighbours
+from imbsvm.solvers import Gaussian, Linear
+from imbsvm.solvers.distances import kth_distance, neighbours
 from imbsvm.solvers.kernels import Memo
 
 
@@ -40,8 +41,7 @@ class TrainingSet(Memo):
 
         A row is not its own neighbour, k is capped at the number of candidates, and with none the distance is 0.
         """
-        squared = neighbours(self.X[among], k, None if of is None else self.X[of])[1]
-        return np.sqrt(squared.max(axis=1, initial=0.0))
+        return kth_distance(self.X[among], k, None if of is None else self.X[of])
 
     def minority_share(self, k: int) -> np.ndarray:
         """For each majority row, the share of minority rows among its k nearest training rows."""
@@ -50,8 +50,7 @@ class TrainingSet(Memo):
 
 
 def _nearest_to_majority(data: TrainingSet, k: int) -> np.ndarray:
-    positions, distances = (found[data.majority] for found in neighbours(data.X, k))
-    return np.take_along_axis(positions, np.argsort(distances, axis=1, kind="stable"), axis=1)
+    return neighbours(data.X, k)[data.majority]
 
 
 @dataclass

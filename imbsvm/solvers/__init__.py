@@ -6,7 +6,7 @@ from imbsvm.solvers.distances import WIDE, neighbours
 from imbsvm.solvers.dual import SMALL, DualSolver, Solutions
 from imbsvm.solvers.kernels import Gaussian, Influence, Kernel, Linear, Sum
 
-__all__ = ["DualSolver", "Gaussian", "Influence", "Kernel", "Linear", "Solutions", "Sum", "compile_all", "neighbours"]
+__all__ = ["DualSolver", "Gaussian", "Influence", "Kernel", "Linear", "Solutions", "Sum", "compile_all"]
 
 
 def compile_all() -> None:

@@ -7,7 +7,7 @@ short list of candidates only, and brings the whole gradient up to date at its e
 import numpy as np
 
 from imbsvm.solvers import cholesky
-from imbsvm.solvers.gradient import add_rows, follow, interval
+from imbsvm.solvers.gradient import add_rows, follow, interval, violation
 from imbsvm.solvers.jit import FAR, INDEX_MASK, add_scaled, copy, dot, jit, key
 from imbsvm.solvers.selection import smallest
 
@@ -197,11 +197,8 @@ def active_set(
     n = len(beta)
     change = np.empty(n)
     pivots, cost = 0, 0.0
-    while cost < budget and pivots < limit:
-        lowest, highest = interval(lo, hi, beta, g, 0.0)
-        if (highest - lowest if rho else max(highest, -lowest)) <= tol:
-            break
-        level = 0.0 if not rho else g[basis[0]] if m else (lowest + highest) / 2
+    while cost < budget and pivots < limit and violation(lo, hi, beta, g, rho > 0) > tol:
+        level = 0.0 if not rho else g[basis[0]] if m else sum(interval(lo, hi, beta, g, 0.0)) / 2
         listed = _candidates(lo, hi, beta, g, level, basis[:m])
         copy(change, beta)
         before = m

@@ -115,18 +115,27 @@ def gaussian(A: np.ndarray, B: np.ndarray, rate: float | np.ndarray, out: np.nda
     return out
 
 
-def neighbours(B: np.ndarray, k: int, A: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Positions in B and squared distances of the k nearest neighbours of each row of A, ordered by position.
-
-    Without A these are the neighbours of B's own rows: a row is not its own neighbour, but its duplicates are. Ties go
-    to the lower position, and k is capped at the number of candidates.
-    """
-    queries = B if A is None else A
-    k = min(k, len(B) - (A is None))
-    positions, distances = np.empty((len(queries), k), np.int64), np.empty((len(queries), k))
-    for rows, tile in tiles(queries, B) if k else ():
+def _nearest(B: np.ndarray, k: int, A: np.ndarray | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Positions and squared distances of the neighbours, for a tile of rows at a time."""
+    for rows, tile in tiles(B if A is None else A, B):
         if A is None:
             np.fill_diagonal(tile[:, rows], np.inf)
-        positions[rows] = smallest_by_row(tile, k)
-        distances[rows] = tile[np.arange(len(tile))[:, None], positions[rows]]
-    return positions, distances
+        positions = smallest_by_row(tile, min(k, len(B) - (A is None)))
+        yield positions, tile[np.arange(len(tile))[:, None], positions]
+
+
+def neighbours(B: np.ndarray, k: int) -> np.ndarray:
+    """Positions of each row's k nearest other rows, nearest first.
+
+    A row is not its own neighbour, but its duplicates are. Ties go to the lower position, and k is capped at the number
+    of candidates.
+    """
+    found = _nearest(B, k, None)
+    return np.vstack([np.take_along_axis(at, squared.argsort(axis=1, kind="stable"), axis=1) for at, squared in found])
+
+
+def kth_distance(B: np.ndarray, k: int, A: np.ndarray | None = None) -> np.ndarray:
+    """The distance to the k-th of the `neighbours`, or from each row of A to its k-th nearest in B. 0 without any."""
+    if A is None and len(B) == 1:
+        return np.zeros(1)
+    return np.sqrt(np.concatenate([squared.max(axis=1) for _, squared in _nearest(B, k, A)]))

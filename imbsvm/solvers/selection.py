@@ -52,7 +52,7 @@ def smallest(values: np.ndarray, k: int, found: np.ndarray, scratch: np.ndarray)
         bound = _kth(minima, k - 1)
     count = 0
     for i in range(n):
-        if values[i] <= bound:
+        if not values[i] > bound:  # takes NaN too, so that k positions are always found
             found[count], scratch[count] = i, values[i]
             count += 1
     last = _kth(scratch[:count], k - 1)

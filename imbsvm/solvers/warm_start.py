@@ -91,7 +91,7 @@ def carry_over(
     # Bounds rule the solution if most support vectors are at one, or if scaling up would not overshoot much: along
     # the ray through beta, the objective is least at linear / quadratic.
     ratio = after / before if after > 0 and not same else 1.0
-    ruled = bounded > free or linear > quadratic * max(ratio, 1 / ratio) ** 0.5
+    ruled = ratio < 1e12 and (bounded > free or linear > quadratic * max(ratio, 1 / ratio) ** 0.5)
     scale = ratio if ruled else 1.0
     alpha = np.empty(n)
     for k in range(n):

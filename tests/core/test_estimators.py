@@ -123,6 +123,22 @@ def test_a_weight_function_is_checked(bad):
         Broken().fit(*blobs(5, 20))
 
 
+def test_a_weight_function_cannot_read_stale_parameters_from_self():
+    with pytest.raises(TypeError, match="must be a @staticmethod"):
+
+        class Broken(FuzzySVM):
+            def weights(self, data):
+                return data.class_weights
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("rows", [60, 500])
+def test_an_overflowing_penalty_ends_unconverged(rows):
+    X, y = np.random.default_rng(0).normal(size=(rows, 2)), np.arange(rows) % 3 == 0
+    with pytest.warns(ConvergenceWarning):
+        assert not RIFSVM(C=1e300, kernel="linear", max_iter=20_000).fit(X, y).converged_
+
+
 def test_estimators_import_without_the_experiment_stack():
     code = "import sys; from imbsvm import RIFSVM; print(sorted({'hydra', 'matplotlib'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -46,6 +46,15 @@ def test_shared_work_gives_what_fresh_fits_give(method):
         assert_allclose(decision, fresh, rtol=1e-3, atol=1e-4 * np.abs(fresh).max(), err_msg=str(params))
 
 
+def test_hard_gmm_after_a_soft_one():
+    grid = Grid.of({"C": [0.001, 0.01, np.inf]})
+    found = predict_grid(m.GMM(memory_gamma=100), grid, X[::2], y[::2], X[1::2])
+    assert found.converged.all()
+    assert_allclose(
+        found.decision[2], m.GMM(np.inf, memory_gamma=100).fit(X[::2], y[::2]).decision_function(X[1::2]), atol=1e-4
+    )
+
+
 def test_cells_come_in_scikit_learns_order_and_pieces_cover_them():
     spec = [{"gamma": [1, 2, 3], "C": [5, 4]}, {}, {"kernel": ["linear"], "C": [7, 8]}]
     assert list(Grid.of(spec)) == list(ParameterGrid(spec))

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from imbsvm.datasets import load
-from imbsvm.solvers import DualSolver, Gaussian, Influence, Linear, Sum, decomposition, kernels, neighbours, row_cache
-from imbsvm.solvers.distances import gaussian
+from imbsvm.solvers import DualSolver, Gaussian, Influence, Linear, Sum, decomposition, kernels, row_cache
+from imbsvm.solvers.distances import gaussian, kth_distance, neighbours
 from imbsvm.solvers.low_rank import pivoted_cholesky
 
 
@@ -136,7 +136,8 @@ def test_gaussian_to_rounding_even_far_from_the_origin(features):
 def test_neighbour_ties_go_to_the_lower_position(features, k):
     X = np.random.default_rng(0).integers(0, 4, (400, features)).astype(float)
     squared = cdist(X, X, "sqeuclidean") + np.diag(np.full(400, np.inf))
-    assert_array_equal(neighbours(X, k)[0], np.sort(np.argsort(squared, kind="stable")[:, : min(k, 399)]))
+    assert_array_equal(neighbours(X, k), np.argsort(squared, kind="stable")[:, : min(k, 399)])
+    assert_array_equal(kth_distance(X, k), np.sqrt(np.sort(squared)[:, min(k, 399) - 1]))
 
 
 def test_pivoted_cholesky_meets_its_residual():
