@@ -6,7 +6,7 @@ OUT ?= out
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: help reproduce quick audit bench test lint reference
+.PHONY: help reproduce quick audit results bench test lint reference
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
@@ -18,7 +18,10 @@ quick: $(VENV)/.installed ## A small run of every experiment and method, with it
 	$(BIN)/imbsvm reproduce --quick --out "$(OUT)/quick"
 
 audit: $(VENV)/.installed ## The papers' methods under nested cross-validation, and against today's classifiers
-	$(BIN)/imbsvm audit --out "$(OUT)/audit"
+	$(BIN)/imbsvm audit --out "$(OUT)/audit" --reuse "$(OUT)/reproduce"
+
+results: reproduce audit ## Copy the scores, tables and main figures of both into results/
+	$(PYTHON) scripts/collect_results.py "$(OUT)"
 
 bench: $(VENV)/.installed-bench ## Time the solver and the search beside their peers
 	$(BIN)/python scripts/bench.py

@@ -3,7 +3,6 @@
 import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -38,8 +37,7 @@ def _options(
 
 
 for _name in COMMANDS:
-    if find_spec(f"imbsvm.cli.{_name}"):
-        app.command(_name)(getattr(import_module(f"imbsvm.cli.{_name}"), _name))
+    app.command(_name)(getattr(import_module(f"imbsvm.cli.{_name}"), _name))
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from imbsvm.solvers.kernels import MAX_DENSE, Function, Kernel, Total
 from imbsvm.solvers.reference import solve_osqp
 from imbsvm.solvers.warm_start import carry_over
 
-SMALL = 400  # up to this many rows, even a single problem is solved on the whole matrix
+SMALL = 600  # up to this many rows, even a single problem is solved on the whole matrix
 WORST_ROUNDING = 1e-3  # a solution that float64 cannot bring below libsvm's default tolerance counts as unconverged
 
 

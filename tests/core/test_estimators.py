@@ -132,7 +132,7 @@ def test_a_weight_function_cannot_read_stale_parameters_from_self():
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("rows", [60, 500])
+@pytest.mark.parametrize("rows", [60, 700])
 def test_an_overflowing_penalty_ends_unconverged(rows):
     X, y = np.random.default_rng(0).normal(size=(rows, 2)), np.arange(rows) % 3 == 0
     with pytest.warns(ConvergenceWarning):

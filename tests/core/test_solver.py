@@ -61,7 +61,7 @@ def test_kkt_conditions_without_the_whole_matrix(seed, monkeypatch):
 
 def test_memory_kernel_without_its_feature_matrix(monkeypatch):
     monkeypatch.setattr(kernels, "MAX_DENSE", 100)
-    X, y, s, _ = random_problem(1, rows=500)
+    X, y, s, _ = random_problem(1, rows=700)
     M = plain.gram(X, X, 3.0)
     solutions = DualSolver(y).solve(Sum(Gaussian(X, 0.5), 0.1, Influence(X, X, 3.0)), s[None])
     assert_optimal(solutions, plain.gram(X, X, 0.5) + 0.1 * M @ M.T, y)
