@@ -7,7 +7,6 @@ import numpy as np
 from imbsvm.solvers.dense import optimise, workspace
 from imbsvm.solvers.gradient import interval, rounding, violation
 from imbsvm.solvers.kernels import Kernel
-from imbsvm.solvers.row_cache import Parts
 
 NEW_ROWS = 192  # how many variables at a bound join a working set, at the least
 MAX_SET = 6000  # the largest working set: its matrix takes 275 MiB
@@ -25,13 +24,14 @@ def _working_set(
     n = len(beta)
     free = (lo < beta) & (beta < hi)
     count = int(np.count_nonzero(free))
-    if 10 * count > n and n <= MAX_SET:  # so many rows would be needed again and again that all of them are cheaper
-        return np.arange(n)
+    if (n <= 2048 and 10 * count > n) or (n <= MAX_SET and 3 * count > n):
+        return np.arange(n)  # so many rows would be computed again and again that all of them, once, are cheaper
     lowest, highest = interval(lo, hi, beta, g, 0.0)
     level = 0.0 if not biased else g[free].mean() if count else (lowest + highest) / 2
     # Ties, as at a cold start, are spread over the rows: neighbours in a file tend to be alike.
     gap = g - level + _scatter(n) * (tol / 8)
-    new = min(max(NEW_ROWS, count, int(3 * n**0.5)), MAX_SET - count)
+    # A larger set saves rounds. Its matrix may cost a fraction of the free rows that each round computes anyway.
+    new = min(max(NEW_ROWS, count, int((0.15 * (count + 60) * n) ** 0.5)), MAX_SET - count)
     if new < NEW_ROWS:  # the free variables do not fit, and must compete like the others
         free[:], new = False, MAX_SET // 3
     chosen = free.copy()
@@ -55,14 +55,15 @@ def minimise(
 
     If `biased`, the sum of `beta` stays as it is. Returns the steps taken and the rounding level of the gradient.
     """
-    n, steps, noise, parts = len(beta), 0, 0.0, Parts.of(kernel)
+    n, steps, noise = len(beta), 0, 0.0
     while steps < limit and (worst := violation(lo, hi, beta, g, biased)) > max(tol, noise):
-        rows, K = parts.block(np.arange(n) if kernel.shared else _working_set(lo, hi, beta, g, biased, tol))
+        rows = np.arange(n) if kernel.shared else _working_set(lo, hi, beta, g, biased, tol)
+        K = kernel.matrix if kernel.shared else kernel.block(rows)
         diagonal, part, gradient = K.diagonal().copy(), beta[rows], g[rows]
         problem = K, np.empty((0, len(K))), diagonal, lo[rows], hi[rows], part, gradient, biased
         m, R, basis = 0, workspace(len(K)), np.empty(len(K) + 1, np.int64)
         # Far from the optimum a working set is a guess, and not worth solving closely.
-        for goal in [worst / 1000, tol] if len(rows) == n else [worst / 10 if worst > 0.3 else tol]:
+        for goal in [worst / 1000, tol] if len(rows) == n else [worst / 3 if worst > 0.5 else tol]:
             m, done = optimise(*problem, max(goal, tol, noise), limit - steps, R, basis, m)
             steps += done
             noise = rounding(diagonal, diagonal.max(), part)
@@ -70,9 +71,9 @@ def minimise(
         change = np.zeros(n)
         change[rows], beta[rows] = part - beta[rows], part
         if len(rows) == n:
-            g[rows] = gradient
+            g[:] = gradient
         elif change.any():
-            parts.follow(g, change, (lo < beta) & (beta < hi))
+            g += kernel.times(change[None])[0]
         else:
             break
     return steps, noise

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from imbsvm.datasets import load
-from imbsvm.solvers import DualSolver, Gaussian, Influence, Linear, Sum, decomposition, kernels, row_cache
+from imbsvm.solvers import DualSolver, Gaussian, Influence, Linear, Sum, decomposition, kernels
 from imbsvm.solvers.distances import gaussian, kth_distance, neighbours
 from imbsvm.solvers.low_rank import pivoted_cholesky
 
@@ -53,7 +53,6 @@ def test_kkt_conditions_along_a_path_in_any_order(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_kkt_conditions_without_the_whole_matrix(seed, monkeypatch):
     monkeypatch.setattr(decomposition, "MAX_SET", 600)
-    monkeypatch.setattr(row_cache, "CACHE_BYTES", 8 * 900 * 40)
     X, y, s, gamma = random_problem(seed, rows=900)
     solutions = DualSolver(y).solve(kernel_of(X, gamma, False), np.outer([1e-5, 1, 10, 1e3, 0.1], s))
     assert_optimal(solutions, plain.gram(X - X.mean(axis=0), X - X.mean(axis=0), gamma), y)
