@@ -80,13 +80,19 @@ class FuzzySVM(KernelClassifier):
 
     def _fit_cells(self, data: TrainingSet, cells: Cells) -> Iterator[Fits]:
         known: dict[Any, np.ndarray] = {}
-        for group in cells.by("kernel", "gamma", *SOLVER_SETTINGS):
-            yield from self._fit_on_kernel(data, group, {} if "kernel" in _arguments(self.weights) else known)
+        kernel = None
+        for settings in cells.by(*SOLVER_SETTINGS):
+            solver = solver_for(data.y, settings)
+            for group in settings.by("kernel", "gamma"):
+                kernel = data.kernel(group["kernel"], group["gamma"], shared=len(group) > 2).after(kernel)
+                known = {} if "kernel" in _arguments(self.weights) else known
+                yield from self._fit_on_kernel(data, group, kernel, solver, known)
 
-    def _fit_on_kernel(self, data: TrainingSet, cells: Cells, known: dict[Any, np.ndarray]) -> Iterator[Fits]:
+    def _fit_on_kernel(
+        self, data: TrainingSet, cells: Cells, kernel: Kernel, solver: DualSolver, known: dict[Any, np.ndarray]
+    ) -> Iterator[Fits]:
         wanted, penalty = _arguments(self.weights), self._default_penalty(data)
         own = [name for name in wanted if name not in ("kernel", "pilot")]
-        kernel, solver = data.kernel(cells["kernel"], cells["gamma"], len(cells) > 2), solver_for(data.y, cells)
         # Neighbours in this order are close, so each makes a good start for the next.
         ranks = [-cells.grid.codes[:, cells.grid.names.index(name)] for name in own if name in cells.grid.names]
         cells = cells.take(np.lexsort([*ranks[::-1], cells.numbers("C", penalty)]))

@@ -57,7 +57,7 @@ class GMM(KernelClassifier):
         return 3 * super().memory_needed(rows, features)
 
     def _fit_cells(self, data: TrainingSet, cells: Cells) -> Iterator[Fits]:
-        shared, penalty = len(cells) > 2, default_penalty(data)
+        shared, penalty, kernel = len(cells) > 2, default_penalty(data), None
         if np.isinf(cells.numbers("C", penalty)).any() and not Recall(data).labels.all():
             raise ValueError("The hard GMM (C=inf) has no solution: equal rows carry both labels. Use a finite C.")
         for width in cells.by("memory_gamma"):
@@ -66,7 +66,7 @@ class GMM(KernelClassifier):
                 base, solver = data.kernel(group["kernel"], group["gamma"], shared), solver_for(data.y, group)
                 start = None
                 for path in group.by("memory_penalty"):
-                    kernel = Sum(base, 1 / (path["memory_penalty"] or penalty), memory)
+                    kernel = Sum(base, 1 / (path["memory_penalty"] or penalty), memory).after(kernel)
                     for chunk in path.take(np.argsort(path.numbers("C", penalty))).chunks(len(data.X)):
                         upper = np.outer(np.minimum(chunk.numbers("C", penalty), UNBOUNDED), np.ones(len(data.X)))
                         solutions = solver.solve(kernel, upper, start)

@@ -73,14 +73,14 @@ class WGMM(KernelClassifier):
             radii[members] = data.kth_distance(1, among=~members, of=members)
         rates = 18 / np.maximum(radii**2, 1e-150)  # at radius 0 the bump covers equal rows only
         P, Q = (Influence(data.X, data.X[members], rates[members], shared) for members in data.classes)
-        recall = Recall(data, shared)
+        recall, partial, kernel = Recall(data, shared), None, None
         for group in cells.by("kernel", "gamma", *SOLVER_SETTINGS):
             base, solver = data.kernel(group["kernel"], group["gamma"], shared), solver_for(data.y, group)
             for row in group.by("lambda2"):
-                partial = Sum(base, 1 / (row["lambda2"] or MEMORY_PENALTY * penalty * data.ratio), Q)
+                partial = Sum(base, 1 / (row["lambda2"] or MEMORY_PENALTY * penalty * data.ratio), Q).after(partial)
                 start = None
                 for box in row.by("lambda1"):
-                    kernel = Sum(partial, 1 / (box["lambda1"] or MEMORY_PENALTY * penalty), P)
+                    kernel = Sum(partial, 1 / (box["lambda1"] or MEMORY_PENALTY * penalty), P).after(kernel)
                     for chunk in box.chunks(len(data.X)):
                         lambda3 = chunk.numbers("lambda3", penalty)
                         lambda4 = chunk.numbers("lambda4", lambda3 * data.ratio)

@@ -145,4 +145,3 @@ def _together(
                 break
             settled &= not warned
             yield group[fits.cells.positions], model._sign * fits.decide(test), fits.converged & settled
-            del fits  # frees its kernel before the next one is built

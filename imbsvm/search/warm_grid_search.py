@@ -20,6 +20,8 @@ from imbsvm.search.scoring import Scorer
 from imbsvm.search.trials import Bench, Split, Trial
 from imbsvm.solvers import compile_all
 
+MOST_DECISIONS = 1 << 24  # cells x rows in one piece of work: 128 MiB
+
 
 class WarmGridSearchCV(GridSearchCV):
     """A replacement for `GridSearchCV` on classifiers, with the same cell order, results and methods.
@@ -72,11 +74,17 @@ class WarmGridSearchCV(GridSearchCV):
         shared = (
             shares_work(self.estimator, grid) and not fit_params and not any(s.needs_model for s in scorers.values())
         )
-        parallel = effective_n_jobs(self.n_jobs) > 1
-        if shared and parallel:
+        workers = effective_n_jobs(self.n_jobs)
+        if shared and workers > 1:
             compile_all()
         rounds = [splits] if self.pooled else [[split] for split in splits]
         pieces = split_grid(self.estimator, grid, len(y))
+        if (
+            shared
+        ):  # each piece repeats the work of its fold, so have only as many as the workers and the memory ask for
+            count = max(-(-workers // len(rounds)), len(grid) * len(y) // MOST_DECISIONS + 1)
+            runs = np.array_split(np.arange(len(pieces)), min(count, len(pieces)))
+            pieces = [np.concatenate([pieces[i] for i in run]) for run in runs]
         work = [(number, piece) for number in range(len(rounds)) for piece in pieces]
         try_cells = delayed(bench.together if shared else bench.one_by_one)
         trials = Parallel(self.n_jobs, verbose=self.verbose)(try_cells(grid.take(p), rounds[r]) for r, p in work)

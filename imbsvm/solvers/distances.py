@@ -107,9 +107,9 @@ def tiles(
         yield rows, tile
 
 
-def gaussian(A: np.ndarray, B: np.ndarray, rate: float | np.ndarray) -> np.ndarray:
+def gaussian(A: np.ndarray, B: np.ndarray, rate: float | np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """exp(-rate ||a - b||^2) for all rows a of A and b of B."""
-    out = np.empty((len(A), len(B)))
+    out = np.empty((len(A), len(B))) if out is None else out
     for _ in tiles(A, B, rate, out):
         pass
     return out

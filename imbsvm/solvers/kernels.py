@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -83,6 +83,7 @@ class Kernel(Memo, ABC):
     def __init__(self, X: np.ndarray, shared: bool = False) -> None:
         self.X = X
         self.shared = shared and len(X) <= MAX_DENSE
+        self._room: np.ndarray | None = None  # where the matrix may be built
         self._tested: tuple[np.ndarray, np.ndarray] | None = None
 
     @abstractmethod
@@ -97,9 +98,17 @@ class Kernel(Memo, ABC):
     def _expansion(self, coef: np.ndarray) -> Function:
         """x -> coef @ K(X, x), in a form that pickles and holds only what it needs."""
 
+    def _whole(self) -> np.ndarray:
+        return self.block(slice(None))
+
     @cached_property
     def matrix(self) -> np.ndarray:
-        return self.block(slice(None))
+        return self._whole()
+
+    def after(self, earlier: "Kernel | None") -> Self:
+        """Take over the memory of a finished kernel on the same rows. Fresh pages cost as much as filling them."""
+        self._room = earlier.__dict__.pop("matrix", None) if earlier else None
+        return self
 
     @cached_property
     def diagonal(self) -> np.ndarray:
@@ -144,6 +153,9 @@ class Gaussian(Kernel):
 
     def block(self, rows: np.ndarray | slice) -> np.ndarray:
         return gaussian(self.X[rows], self.X[rows], self.gamma)
+
+    def _whole(self) -> np.ndarray:
+        return gaussian(self.X, self.X, self.gamma, self._room)
 
     def _cross(self, X: np.ndarray) -> np.ndarray:
         return gaussian(self.X, X, self.gamma)
@@ -248,12 +260,13 @@ class Sum(Kernel):
         self.magnitude = first.magnitude + weight * second.magnitude
 
     def block(self, rows: np.ndarray | slice) -> np.ndarray:
-        if self.shared:
-            total = np.empty_like(self.first.matrix)
-            _combine(total, self.first.matrix, self.weight, self.second.matrix)
-            return total[rows][:, rows]
         total = self.first.block(rows)
         _combine(total, total, self.weight, self.second.block(rows))
+        return total
+
+    def _whole(self) -> np.ndarray:
+        total = np.empty_like(self.first.matrix) if self._room is None else self._room
+        _combine(total, self.first.matrix, self.weight, self.second.matrix)
         return total
 
     def times(self, coef: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ def run() -> int:
             times.append(
                 _seconds("run", "experiment=rifsvm", "dataset=uci/yeast", f"backend.workers={workers}", f"out={out}")
             )
-            scores.append(np.genfromtxt(out / "scores.csv", delimiter=",", skip_header=1, usecols=4))
+            scores.append(np.genfromtxt(out / "scores.csv", delimiter=",", skip_header=1, usecols=[4]))
         row("imbsvm run experiment=rifsvm dataset=uci/yeast, one worker", times[0])
         row(f"the same on two workers ({times[0] / times[1]:.2f}x)", times[1])
 
