@@ -42,3 +42,12 @@ def test_examples(page, last_output, tmp_path, monkeypatch):
                 assert done.exit_code == 0, done.output
                 output = done.stdout
     assert last_output in output
+
+
+def test_readme_example_and_all_links(capsys):
+    [code] = re.findall(r"(?ms)^```python\n(.*?)^```", (DOCS.parent / "README.md").read_text(encoding="utf-8"))
+    exec(code)
+    assert float(capsys.readouterr().out.split()[-1]) > 0.85
+    for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
