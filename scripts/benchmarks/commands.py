@@ -47,4 +47,4 @@ def run() -> int:
     if (FINISHED / "report").is_dir():
         row("imbsvm reproduce, on a finished run", _seconds("reproduce", "--out", FINISHED))
         row("of which the report", _seconds("report", FINISHED))
-    return int(not np.array_equal(*scores))
+    return int(not np.array_equal(scores[0], scores[1]))
