@@ -12,6 +12,11 @@ NEW_ROWS = 192  # how many variables at a bound join a working set, at the least
 MAX_SET = 6000  # the largest working set: its matrix takes 275 MiB
 
 
+def step_limit(rows: int) -> int:
+    """The steps after which a solve is given up, unless the caller sets another limit."""
+    return 1_000_000 + 200 * rows
+
+
 @lru_cache(maxsize=1)
 def _scatter(n: int) -> np.ndarray:
     return np.arange(n) * 0.6180339887498949 % 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imbsvm.solvers.decomposition import minimise
+from imbsvm.solvers.decomposition import minimise, step_limit
 from imbsvm.solvers.dense import solve_sequence, workspace
 from imbsvm.solvers.gradient import intercept, violation
 from imbsvm.solvers.kernels import MAX_DENSE, Function, Kernel, Total
@@ -70,7 +70,7 @@ class DualSolver:
         self, y: np.ndarray, method: str = "native", tol: float = 1e-6, max_iter: int | None = None, biased: bool = True
     ) -> None:
         self.y, self.method, self.tol, self.biased = np.array(y, dtype=float), method, float(tol), biased
-        self.limit = 1_000_000 + 200 * len(y) if max_iter is None else int(max_iter)
+        self.limit = step_limit(len(y)) if max_iter is None else int(max_iter)
         self._workspace: np.ndarray | None = None
 
     def solve(self, kernel: Kernel, upper: np.ndarray, start: Solutions | None = None) -> Solutions:

@@ -1,7 +1,8 @@
 """Kernels on a fixed set of training rows.
 
 A kernel is *shared* when many problems will be solved on it. It then keeps its whole matrix, and its values on the
-latest test rows. Otherwise it computes the parts that are asked for and keeps nothing of size rows x rows.
+latest test rows. Otherwise it computes the parts that are asked for instead.
+Above `MAX_DENSE` rows no kernel is shared, and none keeps anything of size rows x rows.
 """
 
 from abc import ABC, abstractmethod

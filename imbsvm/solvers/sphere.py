@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from imbsvm.solvers.decomposition import minimise
+from imbsvm.solvers.decomposition import minimise, step_limit
 from imbsvm.solvers.gradient import violation
 from imbsvm.solvers.kernels import Kernel
 
@@ -24,7 +24,7 @@ def enclosing_sphere(kernel: Kernel, members: np.ndarray, outside: float) -> tup
     a[rows[np.argsort(nearness[rows], kind="stable")]] = np.clip(1 - bound * np.arange(len(rows)), 0, bound)
     g = kernel.times(a[None])[0] - kernel.diagonal / 2
     tol = max(1e-12 * kernel.magnitude, 1e-100)
-    minimise(kernel, lo, hi, a, g, True, tol, 1_000_000 + 200 * len(rows))
+    minimise(kernel, lo, hi, a, g, True, tol, step_limit(len(rows)))
     if violation(lo, hi, a, g, True) > 1000 * tol:
         warnings.warn("The enclosing sphere did not converge. Scale the features.", ConvergenceWarning, stacklevel=2)
 
