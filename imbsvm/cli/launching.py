@@ -19,7 +19,7 @@ from imbsvm.experiments.config.setup import Setup
 from imbsvm.experiments.running import runner
 from imbsvm.experiments.running.limits import Needs
 from imbsvm.experiments.running.memory import available_memory, workers_that_fit
-from imbsvm.experiments.running.planning import plan_all
+from imbsvm.experiments.running.plans import plan_all
 from imbsvm.experiments.running.workers import follow_parent, wait_for_process
 from imbsvm.experiments.storage.store import Store
 from imbsvm.wording import check_names

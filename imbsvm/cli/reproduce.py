@@ -10,6 +10,9 @@ def reproduce(
     quick: Annotated[
         bool, typer.Option("--quick", help="A small run of every experiment and method, labelled as quick.")
     ] = False,
+    diagnosis: Annotated[
+        bool, typer.Option(help="Also run an unweighted SVM and the other readings of the reconstructed methods.")
+    ] = True,
     out: Annotated[
         Path | None, typer.Option(help="Results folder.  [default: out/reproduce, or out/quick]", show_default=False)
     ] = None,
@@ -23,12 +26,14 @@ def reproduce(
     from imbsvm.cli.config import compose_jobs
     from imbsvm.cli.console import exit_if_failed, progress_bar
     from imbsvm.cli.summary import print_summary
-    from imbsvm.experiments.running.planning import plan_all
+    from imbsvm.comparison.diagnosis import diagnostic_jobs
+    from imbsvm.experiments.running.plans import plan_all
     from imbsvm.experiments.running.runner import run_plans
     from imbsvm.reports import check_report, published, write_report
 
     names = [name for experiments in published.papers().values() for name in experiments]
     jobs = [job for name in names for job in compose_jobs([f"experiment={name}", f"quick={quick}"])]
+    jobs += list(diagnostic_jobs(jobs)) if diagnosis else []
     out = out or Path("out", "quick" if quick else "reproduce")
     with progress_bar() as progress:
         done = run_plans(

@@ -12,11 +12,11 @@ from imbsvm import metrics
 from imbsvm.comparison.entrants import Ablations, Methods, ablations, entrants, focus_among
 from imbsvm.comparison.folders import refuse_other_runs
 from imbsvm.comparison.inputs import read_inputs
+from imbsvm.comparison.jobs import EXPERIMENT, Settings, check_limits, jobs_for
 from imbsvm.comparison.outcome import Comparison
-from imbsvm.comparison.planning import EXPERIMENT, Settings, check_limits, jobs_for
 from imbsvm.datasets import short_form
 from imbsvm.experiments import results
-from imbsvm.experiments.running.planning import plan_all
+from imbsvm.experiments.running.plans import plan_all
 from imbsvm.experiments.running.progress import Progress
 from imbsvm.experiments.running.runner import run_plans
 from imbsvm.reports import check_report, write_report

@@ -8,10 +8,10 @@ from pathlib import Path
 from imbsvm.comparison.entrants import entrants
 from imbsvm.comparison.folders import refuse_other_runs
 from imbsvm.comparison.inputs import read_inputs
-from imbsvm.comparison.planning import EXPERIMENT, Settings, jobs_for
+from imbsvm.comparison.jobs import EXPERIMENT, Settings, jobs_for
 from imbsvm.experiments import Job, run
 from imbsvm.experiments.results import Entry, Record, requests
-from imbsvm.experiments.running.planning import plan_all
+from imbsvm.experiments.running.plans import plan_all
 from imbsvm.experiments.running.progress import Progress
 from imbsvm.experiments.running.runner import run_plans
 from imbsvm.reports import check_report, published

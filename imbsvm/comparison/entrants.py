@@ -41,15 +41,17 @@ class Entrant:
             if built_in
             else Method(self.name, self.estimator, files=file_of(self.reference))
         )
-        usual = replace(method, grid=small_grid(method, data, self.reference if built_in else None))
         if built_in and self.name != self.reference:
             method = replace(method, name=self.name, label="")
         if self.grid is None:
-            return method if built_in and paper_grids else replace(method, grid=usual.grid)
+            if built_in and paper_grids:
+                return method
+            return replace(method, grid=small_grid(method, data, self.reference if built_in else None))
         parts = _checked_grid(self.grid, self.name)
         if not built_in and not type(method.estimator).__module__.startswith("imbsvm."):
             # The grid of a new SVM often holds only what is new, and its rivals have C and gamma tuned.
-            parts = [{**shared, **part} for part in parts for shared in grid_parts(usual)]
+            usual = grid_parts(replace(method, grid=small_grid(method, data)))
+            parts = [{**shared, **part} for part in parts for shared in usual]
         return replace(method, grid=parts)
 
 
@@ -132,14 +134,15 @@ def _resolve(name: str, item: Any) -> list[Entrant]:
     if equals and not is_file:
         return _resolve(alias, reference)
     reference = item.strip()
-    if reference == "default":
-        return [Entrant(method, method) for method in conf.root()["compare"]["methods"]]
+    sets = {"default": conf.root()["compare"]["methods"], "all": conf.methods()}
+    if reference in sets:
+        return [Entrant(method, method) for method in sets[reference]]
     if (method := reference.lower().replace("-", "_")) in conf.methods():
         return [Entrant(name or method, method)]
     if "." not in reference:
         raise ValueError(
             f"Unknown method {reference!r}. Give package.module.Class, file.py:Class, or one of: "
-            f"default, {', '.join(conf.methods())}."
+            f"{', '.join([*sets, *conf.methods()])}."
         )
     if reference.endswith(".py"):
         reference = f"{reference}:{_sole_classifier(reference)}"

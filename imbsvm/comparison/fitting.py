@@ -11,12 +11,12 @@ import numpy as np
 from imbsvm import metrics
 from imbsvm.comparison.api import compare
 from imbsvm.comparison.inputs import named_sources
+from imbsvm.comparison.jobs import LARGE, Settings, with_protocol
 from imbsvm.comparison.outcome import Comparison
-from imbsvm.comparison.planning import LARGE, Settings, with_protocol
 from imbsvm.datasets import Encoder
 from imbsvm.experiments import Job, Task, run
 from imbsvm.experiments.results import Record
-from imbsvm.experiments.running.planning import Plan
+from imbsvm.experiments.running.plans import Plan
 from imbsvm.experiments.splits import derive_seed
 from imbsvm.models.decision import Aim, DecisionRule, expectation
 from imbsvm.models.model import Model

@@ -9,7 +9,7 @@ import pandas as pd
 
 from imbsvm.datasets import Dataset
 from imbsvm.experiments.results import Entry, Record
-from imbsvm.experiments.running.planning import Plan
+from imbsvm.experiments.running.plans import Plan
 from imbsvm.reports import stats, terminal
 from imbsvm.reports.fit_code import fit_code
 from imbsvm.reports.leaderboard import Leaderboard

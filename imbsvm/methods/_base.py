@@ -4,6 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,10 +16,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from imbsvm.grid import Grid
 from imbsvm.methods._cost import Cost
 from imbsvm.methods._input import CONVERSION, as_rows, checked_weights, is_clean, is_wide
-from imbsvm.methods._noise import Denoised
 from imbsvm.methods._parameters import COMMON, Rule
 from imbsvm.methods._training import GridCells, TrainingSet
 from imbsvm.solvers import DualSolver, Solutions
+from imbsvm.solvers.denoising import Denoised
 from imbsvm.solvers.kernels import MAX_DENSE, Function
 from imbsvm.solvers.kernels.folds import Fold
 from imbsvm.solvers.qp.dual import check_rows
@@ -148,6 +149,12 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
         if plain and is_clean(X) and X.shape[1] == self.n_features_in_:
             return X
         return as_rows(validate_data(self, X, reset=False, **CONVERSION), self._wide)
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        """scikit-learn would read them from the signature at every clone, which is a third of a small fit."""
+        return list(super()._get_param_names())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -13,10 +13,10 @@ from imbsvm.methods._base import (
     ratio_free_penalty,
     solver_for,
 )
-from imbsvm.methods._noise import Denoised
 from imbsvm.methods._training import GridCells, TrainingSet
 from imbsvm.methods._weights import Known, WeightedClassifier
 from imbsvm.solvers import DualSolver, Kernel, Solutions
+from imbsvm.solvers.denoising import Denoised
 from imbsvm.solvers.kernels import Planes
 
 # Maps weights to the training rows' decision values under an SVM with those weights and the cell's C and kernel.

@@ -6,7 +6,7 @@ import numpy as np
 
 from imbsvm.methods._cost import Cost
 from imbsvm.methods._fuzzy import FuzzySVM
-from imbsvm.methods._parameters import COUNT, POSITIVE, Rule
+from imbsvm.methods._parameters import COUNT, FLAG, POSITIVE, Rule
 from imbsvm.methods._training import TrainingSet
 from imbsvm.solvers import Kernel
 from imbsvm.solvers.qp.sphere import enclosing_sphere
@@ -26,13 +26,15 @@ class ACFSVM(FuzzySVM):
         The k of the class probability.
     rho : float, default 1
         How fast the affinity falls outside the sphere.
+    class_ratio : bool, default True
+        Whether the majority's weights are also multiplied by N+ / N-.
 
     The other parameters and the attributes are those of `FuzzySVM`.
     """
 
     reconstructed = True
     _cost = Cost(0.014, 0.012, 2e-4)
-    _rules: ClassVar[dict[str, Rule]] = {"n_neighbors": COUNT, "rho": POSITIVE}
+    _rules: ClassVar[dict[str, Rule]] = {"n_neighbors": COUNT, "rho": POSITIVE, "class_ratio": FLAG}
 
     def __init__(
         self,
@@ -45,12 +47,13 @@ class ACFSVM(FuzzySVM):
         tol: float = 1e-6,
         max_iter: int | None = None,
         n_jobs: int | None = None,
+        class_ratio: bool = True,
     ) -> None:
         super().__init__(C, kernel, gamma, solver, tol, max_iter, n_jobs)
-        self.n_neighbors, self.rho = n_neighbors, rho
+        self.n_neighbors, self.rho, self.class_ratio = n_neighbors, rho, class_ratio
 
     @staticmethod
-    def weights(data: TrainingSet, kernel: Kernel, n_neighbors: int, rho: float) -> np.ndarray:
+    def weights(data: TrainingSet, kernel: Kernel, n_neighbors: int, rho: float, class_ratio: bool) -> np.ndarray:
         distance, radius = kernel.once(_sphere, data)
         affinity: np.ndarray | float = 1.0
         if radius >= 1e-12:
@@ -58,8 +61,8 @@ class ACFSVM(FuzzySVM):
             affinity = outside
             if depth > 1e-6 * radius:
                 affinity = np.where(distance <= radius, 1 - 0.8 * (distance - distance.min()) / depth, 0.2 * outside)
-        s = np.ones(len(data.X))
-        s[data.majority] = data.ratio * affinity * (1 - data.once(TrainingSet.minority_share, n_neighbors))
+        s = data.class_weights.copy() if class_ratio else np.ones(len(data.X))
+        s[data.majority] *= affinity * (1 - data.once(TrainingSet.minority_share, n_neighbors))
         return s
 
 

@@ -49,11 +49,15 @@ class EFSVM(RatioFreeSVM):
         return entropy_weights(data, n_neighbors)
 
 
-def entropy_weights(data: TrainingSet, k: int) -> np.ndarray:
-    """1 for the minority. For the majority, a step less for each level of entropy among the k nearest rows' labels."""
+def entropy_weights(data: TrainingSet, k: int, rising: bool = False) -> np.ndarray:
+    """1 for the minority. For the majority, a step less for each level of entropy among the k nearest rows' labels.
+
+    If `rising`, the levels count from the other end, so that the most mixed neighbourhoods weigh most.
+    """
     share = data.minority_share(k)
     entropy = entr(share) + entr(1 - share)
     s = np.ones(len(data.X))
     if (span := np.ptp(entropy)) > 1e-12:
-        s[data.majority] = 1 - STEP * np.minimum(LEVELS - 1, np.floor(LEVELS * (entropy - entropy.min()) / span))
+        level = np.minimum(LEVELS - 1, np.floor(LEVELS * (entropy - entropy.min()) / span))
+        s[data.majority] = 1 - STEP * (LEVELS - 1 - level if rising else level)
     return s

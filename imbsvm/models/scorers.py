@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
 from imbsvm.methods import KernelClassifier
-from imbsvm.methods._noise import Denoised
 from imbsvm.methods._twin import Nearer
 from imbsvm.models.boosting import QuantileBins
 from imbsvm.models.foreign import Foreign
 from imbsvm.models.trees import Trees
 from imbsvm.search.predictions import decision_values
+from imbsvm.solvers.denoising import Denoised
 from imbsvm.solvers.kernels import Bumps, Function, Planes, Total
 
 # Model files hold these names and fields. None is ever renamed, removed or given another meaning.

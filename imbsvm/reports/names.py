@@ -13,7 +13,7 @@ from imbsvm.wording import listed, printable
 if TYPE_CHECKING:
     from imbsvm.experiments.results import Entry
 
-CONTROL = "weighted_svm"
+CONTROL, UNWEIGHTED = "weighted_svm", "svm"
 MARK = "†"
 RECONSTRUCTED = f"{MARK} Reconstructed: the method's original text was not available, so part of its formula is ours."
 QUICK = "Quick run: reduced tasks, grids and repetitions; not a reproduction."

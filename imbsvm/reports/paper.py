@@ -17,6 +17,8 @@ from imbsvm.reports.render.blocks import Answer, Drawing, Table
 from imbsvm.reports.stats import Ranking, rank_if_possible
 from imbsvm.reports.study import Study, finished, latest
 
+DIAGNOSIS = "_diagnosis"  # ends the name of the experiment that holds the other readings and the unweighted SVM
+
 
 class Paper:
     """A paper's tables beside our results. Of a sweep over seeds, the lowest seed stands for an experiment.

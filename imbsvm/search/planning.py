@@ -14,7 +14,8 @@ from imbsvm.search.predictions import Split, shared_cells, with_params
 
 PIECE_SECONDS = 2.0  # small groups of cells are joined up to about this much work
 # Seconds for a fit that shares nothing, and for each of its rows. An unknown classifier is taken for an ensemble.
-LOGISTIC_FIT, OTHER_FIT = (0.003, 2e-6), (0.05, 1e-4)
+LOGISTIC_FIT, OTHER_FIT = (0.008, 1e-6), (0.04, 3e-5)
+MEMBER_SECONDS = 0.003  # more for each of an ensemble's `n_estimators`, which scikit-learn fits one by one
 
 
 def check_size(estimator: Any, grid: Grid, rows: int, features: int) -> None:
@@ -51,8 +52,9 @@ def estimate_seconds(estimator: Any, grid: Grid, rows: int, features: int) -> fl
     """
     shared = shared_cells(estimator, grid)
     alone = len(grid) - sum(len(cells) for _, _, cells in shared)
-    fixed, per_row = LOGISTIC_FIT if isinstance(final_step(estimator)[0], LogisticRegression) else OTHER_FIT
-    seconds = alone * (fixed + per_row * rows)
+    final = final_step(estimator)[0]
+    fixed, per_row = LOGISTIC_FIT if isinstance(final, LogisticRegression) else OTHER_FIT
+    seconds = alone * (fixed + MEMBER_SECONDS * (getattr(final, "n_estimators", 0) or 0) + per_row * rows)
     for model, own, _ in shared:
         seconds += sum(model._cost.seconds(len(group), rows, features) for group in own.groups(model._outer))
     return seconds

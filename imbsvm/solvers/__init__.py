@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from imbsvm.solvers.denoising import Denoised
 from imbsvm.solvers.kernels import Gaussian, Influence, Kernel, Linear, Sum
 from imbsvm.solvers.kernels.distances import WIDE, kth_distance
+from imbsvm.solvers.kernels.influence import SparseInfluence
 from imbsvm.solvers.qp.dual import SMALL, DualSolver
 from imbsvm.solvers.qp.solutions import Solutions
 
@@ -15,9 +17,9 @@ def compile_all() -> None:
     for rows, features in ((8, 2), (SMALL + 1, WIDE + 1)):
         X = np.random.default_rng(0).random((rows, features))
         kth_distance(X, 1)
-        kernel = Sum(Gaussian(X, 1.0), 1.0, Influence(X, X[:4], 1.0))
+        kernel = Sum(Gaussian(X, 1.0), 1.0, SparseInfluence(X, X[:4], 1.0, shared=False, keep=True))
         for each in (kernel, Gaussian(X, 1.0)):
-            DualSolver(np.resize([1.0, -1.0], rows)).solve(each, np.ones((1, rows)))
+            Denoised.of(DualSolver(np.resize([1.0, -1.0], rows)).solve(each, np.ones((1, rows))))
     earlier = Gaussian(X, 1.0, shared=True)
     earlier.times(np.ones((1, len(X))))
     Gaussian(X, 2.0, shared=True).after(earlier)

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 import imbsvm
 from imbsvm import conf
 from imbsvm.cli import app
-from imbsvm.comparison import QuantileBins, planning
+from imbsvm.comparison import QuantileBins, jobs
 from imbsvm.comparison.entrants import entrants
 from imbsvm.datasets import load
 from imbsvm.experiments import results
@@ -185,7 +185,7 @@ def test_a_small_minority_gets_fewer_folds_or_a_refusal():
 
 
 def test_too_large_for_memory_is_refused_before_any_work(tmp_path, monkeypatch):
-    monkeypatch.setattr(planning, "memory_for_one_fit", lambda: 2 * 2**30)
+    monkeypatch.setattr(jobs, "memory_for_one_fit", lambda: 2 * 2**30)
     with pytest.raises(ValueError, match=r"too large for eftwsvm\. .* 2.0 GiB .* methods='rifsvm,logistic'$"):
         compare(*problem(14_000, 3000), methods="eftwsvm,rifsvm,logistic", out="out")
     assert not (tmp_path / "out").exists()

@@ -7,7 +7,7 @@ import pytest
 from imbsvm.cli.config import Composer, compose_jobs
 from imbsvm.experiments import results
 from imbsvm.experiments.config.methods import shipped_method
-from imbsvm.experiments.running.planning import plan_all
+from imbsvm.experiments.running.plans import plan_all
 from imbsvm.grid import Grid
 from imbsvm.metrics import METRICS
 from imbsvm.reports import published, write_report

@@ -20,7 +20,7 @@ from sklearn.tree import ExtraTreeClassifier
 from imbsvm import RIFSVM, WGMM, datasets
 from imbsvm.cli.config import compose_jobs
 from imbsvm.experiments import Job, Method, Protocol, Task, results, run
-from imbsvm.experiments.running.planning import plan_all
+from imbsvm.experiments.running.plans import plan_all
 from imbsvm.experiments.running.progress import Forecast
 from imbsvm.experiments.running.selection import select
 from imbsvm.experiments.running.units import Answer, Problem

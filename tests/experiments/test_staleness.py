@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 from imbsvm.cli.config import compose_jobs
 from imbsvm.experiments import Job, Method, Task, fingerprint, results, run
 from imbsvm.experiments.fingerprint import Fingerprint
-from imbsvm.experiments.running.planning import plan_all
+from imbsvm.experiments.running.plans import plan_all
 
 MINE = "experiment=mine"
 FITS_PER_JOB = 5 * (5 * 4 + 1)

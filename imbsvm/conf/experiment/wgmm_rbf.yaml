@@ -7,6 +7,7 @@ experiment:
   paper: imbsvm.papers.wgmm
   published: table3.csv
   proposed: wgmm
+  audited: true
   datasets:
     - keel/glass1
     - keel/ecoli-0_vs_1

@@ -15,7 +15,7 @@ from imbsvm.experiments.config.setup import KERNELS, Config, defaults, read_opti
 from imbsvm.experiments.jobs import Method
 from imbsvm.wording import check_names, listed
 
-KEYS = ("label", "estimator", "params", "grid", "look", "compare")
+KEYS = ("label", "estimator", "params", "grid", "look", "compare", "readings")
 
 
 def load_classifier(reference: str, folder: Path = Path()) -> Any:

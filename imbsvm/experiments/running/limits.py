@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from imbsvm.experiments.running.memory import GIB
-from imbsvm.experiments.running.planning import Plan
+from imbsvm.experiments.running.plans import Plan
 from imbsvm.experiments.running.procedure import training_rows
 from imbsvm.search import check_size
 

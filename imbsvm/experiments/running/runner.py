@@ -17,7 +17,7 @@ from imbsvm.experiments.results import Results, load
 from imbsvm.experiments.running.cluster import DaskWorkers
 from imbsvm.experiments.running.limits import Needs
 from imbsvm.experiments.running.memory import memory_for_one_fit
-from imbsvm.experiments.running.planning import Plan, plan_all
+from imbsvm.experiments.running.plans import Plan, plan_all
 from imbsvm.experiments.running.progress import Progress
 from imbsvm.experiments.running.scheduler import Scheduler
 from imbsvm.experiments.running.workers import LocalWorkers, Workers

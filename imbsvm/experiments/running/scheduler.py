@@ -13,7 +13,7 @@ from imbsvm.archive import Arrays
 from imbsvm.experiments.fingerprint import explain
 from imbsvm.experiments.running.interrupts import remembering_signals
 from imbsvm.experiments.running.limits import Needs
-from imbsvm.experiments.running.planning import Plan
+from imbsvm.experiments.running.plans import Plan
 from imbsvm.experiments.running.procedure import perform
 from imbsvm.experiments.running.progress import Forecast
 from imbsvm.experiments.running.units import Answer, Unit, pack

@@ -37,10 +37,13 @@ def select(problem: Problem, grid: Grid, splits: list[Split], pooled: bool, prun
     rounds = len(race.rounds)
     if prune:
         leaders = int(np.clip(len(grid) // CELLS_PER_LEADER, 2, MOST_LEADERS))
-        for number in range(rounds):
-            yield from race.fit(race.contenders(), [number])
-            if number + 1 in LEADERS_AFTER and number + 2 < rounds:
-                yield from race.fit(race.contenders()[:leaders], range(number + 1, rounds))
+        left = list(range(rounds))
+        while left:
+            yield from race.fit(race.contenders(), [left.pop(0)])
+            if rounds - len(left) in LEADERS_AFTER and len(left) > 1:
+                finished = race.contenders()[:leaders]
+                yield from race.fit(finished, left)
+                left.sort(key=race.scores[finished].sum(axis=0).__getitem__)  # hard folds rule a cell out soonest
     else:
         yield from race.fit(np.arange(len(grid)), range(rounds))
     if race.failed.all():

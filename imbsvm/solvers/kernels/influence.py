@@ -1,6 +1,6 @@
 """The kernel of the memory machines: D D', where D[i, j] = exp(-rate_j ||x_i - centre_j||^2) is bump j at row i."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,11 @@ from imbsvm.solvers.blocked import gram, product
 from imbsvm.solvers.kernels.base import MAX_DENSE, Kernel, sparse_product
 from imbsvm.solvers.kernels.distances import gaussian, tiles
 from imbsvm.solvers.kernels.functions import Bumps, Function
+from imbsvm.solvers.kernels.overlaps import REACH, overlaps
 
-REACH = 25.0  # a bump ends at exp(-25), which is 1e-11, and so does a product of two
-FAINT = np.exp(-REACH / 2)
-FEW = 2000  # centres; with no more, D is quickest as a dense matrix
+FEW = 500  # centres; with no more, D is quickest as a dense matrix
 DENSE = 0.3  # and so it is if over this share of it is within reach
 MOST_KEPT = 60_000_000  # entries within reach: 700 MiB
-CROWDED = 1 / 200  # a bump that joins over this share of all pairs of rows is quicker in a dense product
 WHOLE = 3000  # rows; up to here a single fit may build the whole matrix
 CENTRES = 4096  # at a time, where D is not kept
 
@@ -93,25 +91,24 @@ class SparseInfluence(Influence):
         return heights
 
     def block(self, rows: np.ndarray | slice) -> np.ndarray:
-        total = self._product(rows, rows)
-        total += total.T  # which it equals but for rounding
-        return np.multiply(total, 0.5, out=total)
+        return self._product(rows, rows)
 
     def _product(self, rows: Any, columns: Any) -> np.ndarray:
         if self.keep:
             A = self._bumps[rows]
-            return _sparse_product(A, A if columns is rows else self._bumps[columns])
+            return overlaps(A, A if columns is rows else self._bumps[columns])
         total = np.zeros((len(self.X[rows]), len(self.X[columns])))
         for run in (slice(start, start + CENTRES) for start in range(0, len(self.centres), CENTRES)):
-            A, B = (_within_reach(self.X[some], self.centres[run], self.rate[run]) for some in (rows, columns))
-            total += _sparse_product(A, B)
+            part = partial(_within_reach, centres=self.centres[run], rate=self.rate[run])
+            A = part(self.X[rows])
+            total += overlaps(A, A if columns is rows else part(self.X[columns]))
         return total
 
     def times_at(self, coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return super().times_at(coef, rows) if self.keep else self._expansion(coef[None])(self.X[rows])[0]
 
     def _cross(self, X: np.ndarray) -> np.ndarray:
-        return self._bumps @ gaussian(X, self.centres, self.rate).T
+        return overlaps(self._bumps, _within_reach(X, self.centres, self.rate))
 
     def times(self, coef: np.ndarray) -> np.ndarray:
         return super().times(coef) if self.keep else self._expansion(coef)(self.X)
@@ -127,25 +124,3 @@ def _within_reach(X: np.ndarray, centres: np.ndarray, rate: np.ndarray) -> spars
         columns.append(column.astype(np.int32))
     starts = np.concatenate(counts).cumsum(dtype=np.int32)
     return sparse.csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(X), len(centres)))
-
-
-def _sparse_product(A: sparse.csr_array, B: sparse.csr_array) -> np.ndarray:
-    """A B', less the products of two faint entries."""
-
-    def counts(indices: np.ndarray) -> np.ndarray:
-        return np.bincount(indices, minlength=A.shape[1])
-
-    bold_a, bold_b = A.data > FAINT, B.data > FAINT
-    pairs = counts(A.indices[bold_a]) * counts(B.indices) + counts(A.indices) * counts(B.indices[bold_b])
-    crowded = pairs > CROWDED * A.shape[0] * B.shape[0]
-    spread = ~crowded[A.indices]
-    total = (_only(A, bold_a & spread) @ B.T + _only(A, ~bold_a & spread) @ _only(B, bold_b).T).toarray(order="C")
-    if crowded.any():
-        dense = A[:, np.flatnonzero(crowded)].toarray()
-        total += gram(dense) if B is A else product(dense, B[:, np.flatnonzero(crowded)].toarray().T)
-    return total
-
-
-def _only(D: sparse.csr_array, kept: np.ndarray) -> sparse.csr_array:
-    at = np.flatnonzero(kept)
-    return sparse.csr_array((D.data[at], D.indices[at], at.searchsorted(D.indptr).astype(np.int32)), shape=D.shape)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from imbsvm.solvers.jit import add_scaled, copy, jit
+from imbsvm.solvers.jit import add_scaled, jit
 from imbsvm.solvers.kernels.base import Kernel
 from imbsvm.solvers.kernels.functions import Function, Total
 
@@ -10,8 +10,17 @@ from imbsvm.solvers.kernels.functions import Function, Total
 @jit
 def _combine(out: np.ndarray, first: np.ndarray, weight: float, second: np.ndarray) -> None:
     for i in range(len(out)):
-        copy(out[i], first[i])
-        add_scaled(out[i], weight, second[i])
+        target, a, b = out[i], first[i], second[i]
+        for k in range(len(target)):
+            target[k] = a[k] + weight * b[k]
+
+
+@jit
+def _add(total: np.ndarray, weight: float, second: np.ndarray) -> np.ndarray:
+    """`_combine` in place, which as a call of that would not vectorise."""
+    for i in range(len(total)):
+        add_scaled(total[i], weight, second[i])
+    return total
 
 
 class Sum(Kernel):
@@ -23,14 +32,10 @@ class Sum(Kernel):
         self.magnitude = first.magnitude + weight * second.magnitude
 
     def block(self, rows: np.ndarray | slice) -> np.ndarray:
-        total = self.first.block(rows)
-        _combine(total, total, self.weight, self.second.block(rows))
-        return total
+        return _add(self.first.block(rows), self.weight, self.second.block(rows))
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        total = self.first.between(rows, columns)
-        _combine(total, total, self.weight, self.second.between(rows, columns))
-        return total
+        return _add(self.first.between(rows, columns), self.weight, self.second.between(rows, columns))
 
     def _whole(self) -> np.ndarray:
         total = np.empty_like(self.first.matrix) if self._room is None else self._room

@@ -20,6 +20,7 @@ from imbsvm.solvers.qp.workspace import Workspace
 SMALL = 600  # up to this many rows, even a single problem is solved on the whole matrix
 FINEST = 1e-13  # no tolerance is finer: the gradient holds a label, and float64 has 16 digits
 COARSE = 1e-6  # a gradient with more noise than this cannot meet the default tolerance
+TALL = 3000  # rows; on fewer, the interior-point method's steps take longer than a whole decomposition
 MANY = 8  # from this many cells on, one matrix product beats a pass over the kernel matrix for each
 
 
@@ -92,10 +93,10 @@ class DualSolver:
 
     def _within_task(self, kernel: FoldGaussian, upper: np.ndarray, start: Solutions | None) -> Solutions:
         """Solve on all rows of the task, with labels and bounds of 0 for those outside the fold."""
-        fold = kernel.fold
+        fold, upper = kernel.fold, np.ascontiguousarray(upper, dtype=float)
         solver = DualSolver(fold.spread(self.y), self.method, self.tol, self.limit, self.biased)
         whole = solver.solve(kernel.whole, fold.spread(upper), start.whole if start else None)
-        beta, gradient = whole.beta[:, fold.train], whole.table.gradient[:, fold.train]
+        beta, gradient = (values.take(fold.train, axis=1) for values in (whole.beta, whole.table.gradient))
         return Solutions(kernel, self.y, whole.table._replace(upper=upper, beta=beta, gradient=gradient), whole=whole)
 
     def _suits_interior_point(self, kernel: Linear, upper: np.ndarray, dense: bool) -> bool:
@@ -105,7 +106,7 @@ class DualSolver:
         rows, features = kernel.X.shape
         noise = rounding(kernel.diagonal, kernel.magnitude, upper.max(axis=0))
         unscaled = self.biased and noise > COARSE  # without an intercept the features are whitened, and bounds stay far
-        return (not dense and features**2 <= 2 * rows) or (unscaled and features <= MOST_FEATURES)
+        return (not dense and max(features**2 / 2, TALL) <= rows) or (unscaled and features <= MOST_FEATURES)
 
     def _by_interior_point(self, kernel: Linear, one: Solutions, point: Point) -> np.ndarray:
         """Solve the problem `one` of a linear kernel into `point`, and return its w."""

@@ -16,7 +16,7 @@ from imbsvm.experiments import Job, Method, Protocol, Task
 from imbsvm.experiments.config.methods import ablated
 from imbsvm.experiments.running.limits import Needs
 from imbsvm.experiments.running.memory import memory_for_one_fit
-from imbsvm.experiments.running.planning import Plan
+from imbsvm.experiments.running.plans import Plan
 from imbsvm.experiments.splits import Splitter, settled
 from imbsvm.reports.study import COMPARE as EXPERIMENT
 from imbsvm.wording import check_names, counted, option

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imbsvm.solvers import Solutions
+from imbsvm.solvers.jit import inner
 from imbsvm.solvers.kernels import Function
+from imbsvm.solvers.qp.solutions import SolutionArrays, Solutions
 
+EPSILON = float(np.finfo(float).eps)
 ROUNDINGS = 256  # how many times the estimated rounding error a difference must be to count
 VIOLATIONS = 4  # and how many times the KKT violation, on a margin
 
@@ -31,19 +33,10 @@ class Denoised:
 
     @classmethod
     def of(cls, solutions: Solutions) -> "Denoised":
-        noise = np.minimum(
-            ROUNDINGS * np.maximum(solutions.table.noise, np.finfo(float).eps), solutions.table.tolerance
-        )
-        error = np.maximum(
-            noise, VIOLATIONS * np.minimum(solutions.violation, np.minimum(solutions.table.tolerance, 1e-5))
-        )
-        gradient, y = solutions.table.gradient, solutions.y
-        flat = np.abs(gradient[:, -1] + y[-1] - gradient[:, 0] - y[0]) <= 2 * error  # two rows rule out most cells
-        if flat.any():
-            flat[flat] = np.ptp(gradient[flat] + y, axis=1) <= 2 * error[flat]
-        level = gradient[:, 0] + y[0] + solutions.intercept
-        level = np.where(np.abs(level - np.rint(level)) <= 2 * error, np.rint(level), level)
-        return cls(solutions.function(), 2 ** np.ceil(np.log2(noise)), error, flat, level)
+        table, flat = solutions.table, np.empty(len(solutions.beta), bool)
+        step, error, level = np.empty((3, len(flat)))
+        _measure(table, solutions.y, step, error, flat, level)
+        return cls(solutions.function(), step, error, flat, level)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return self.restore(self.function(X))
@@ -55,3 +48,23 @@ class Denoised:
         values = np.rint(values / step) * step
         values[self.flat] = self.level[self.flat, None]
         return values
+
+
+@inner
+def _measure(
+    table: SolutionArrays, y: np.ndarray, step: np.ndarray, error: np.ndarray, flat: np.ndarray, level: np.ndarray
+) -> None:
+    """Fill in the arrays of a `Denoised`."""
+    for c in range(len(step)):
+        gradient, tolerance = table.gradient[c], table.tolerance[c]
+        noise = min(ROUNDINGS * max(table.noise[c], EPSILON), tolerance)
+        step[c] = 2 ** np.ceil(np.log2(noise))
+        error[c] = max(noise, VIOLATIONS * min(table.violation[c], tolerance, 1e-5))
+        lowest = highest = gradient[0] + y[0]
+        for k in range(len(y)):
+            lowest, highest = min(lowest, gradient[k] + y[k]), max(highest, gradient[k] + y[k])
+            if highest - lowest > 2 * error[c]:
+                break
+        flat[c] = highest - lowest <= 2 * error[c]
+        value = gradient[0] + y[0] + table.intercept[c]
+        level[c] = np.rint(value) if abs(value - np.rint(value)) <= 2 * error[c] else value
