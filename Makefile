@@ -6,10 +6,10 @@ OUT ?= out
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: help reproduce quick audit results bench docs test lint reference
+.PHONY: help reproduce quick audit leaderboard results bench docs test lint reference
 
 help: ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 reproduce: $(VENV)/.installed ## Run every experiment of both papers with full grids, and write the report
 	$(BIN)/imbsvm reproduce --out "$(OUT)/reproduce"
@@ -17,10 +17,13 @@ reproduce: $(VENV)/.installed ## Run every experiment of both papers with full g
 quick: $(VENV)/.installed ## A small run of every experiment and method, with its report
 	$(BIN)/imbsvm reproduce --quick --out "$(OUT)/quick"
 
-audit: $(VENV)/.installed ## The papers' methods under nested cross-validation, and against today's classifiers
+audit: $(VENV)/.installed ## The papers' methods under nested cross-validation, with wrong labels, and against today's classifiers
 	$(BIN)/imbsvm audit --out "$(OUT)/audit" --reuse "$(OUT)/reproduce"
 
-results: reproduce audit ## Copy the scores, tables and main figures of both into results/
+leaderboard: $(VENV)/.installed ## Every shipped method on the 100 KEEL tasks, under nested cross-validation
+	$(BIN)/imbsvm compare keel-all --methods all --repeats 1 --out "$(OUT)/leaderboard"
+
+results: reproduce audit leaderboard ## Copy the scores, tables and main figures of all three into results/
 	$(PYTHON) scripts/collect_results.py "$(OUT)"
 
 bench: $(VENV)/.installed-bench ## Time the solver and the search beside their peers

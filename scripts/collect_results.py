@@ -1,4 +1,4 @@
-"""Copy what a reader needs from a full run and an audit into results/: python scripts/collect_results.py OUT."""
+"""Copy what a reader needs from the three full runs into results/: python scripts/collect_results.py OUT."""
 
 import shutil
 import sys
@@ -20,15 +20,18 @@ WANTED = {
         "report/tables/selection_*.md",
         "report/tables/ranks.md",
         "report/tables/g_mean.md",
+        "report/tables/robustness.md",
         "report/figures/ranks.svg",
+        "report/figures/*_by_label_noise.svg",
     ],
+    "leaderboard": ["scores.csv", "report/tables/ranks.md", "report/tables/g_mean.md", "report/figures/ranks.svg"],
 }
 
 
 def main(out: Path) -> None:
     found = {(run, pattern): sorted((out / run).glob(pattern)) for run in WANTED for pattern in WANTED[run]}
     if missing := [str(out / run / pattern) for (run, pattern), files in found.items() if not files]:
-        sys.exit(f"Missing {', '.join(missing)}. Run make reproduce and make audit first.")
+        sys.exit(f"Missing {', '.join(missing)}. Run make reproduce, make audit and make leaderboard first.")
     for run in WANTED:
         shutil.rmtree(RESULTS / run, ignore_errors=True)
         (RESULTS / run).mkdir(parents=True)

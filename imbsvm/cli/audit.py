@@ -9,6 +9,7 @@ from typer import Option
 
 class Part(StrEnum):
     selection = "selection"
+    noise = "noise"
     defaults = "defaults"
 
 
@@ -22,9 +23,10 @@ def audit(
     ),
     workers: Annotated[int | None, Option(min=0, help="Processes. [default: one per core]")] = None,
 ) -> None:
-    """Measure how much the papers' way of tuning flatters (selection), and compare with today's tools (defaults).
+    """Test the papers' methods under nested cross-validation.
 
-    The same command resumes an interrupted run.
+    The parts measure how much the papers' way of tuning flatters (selection), what wrong labels cost (noise), and how
+    the methods fare against today's tools (defaults). The same command resumes an interrupted run.
     """
     from imbsvm.cli.config import compose_jobs
     from imbsvm.cli.console import exit_if_failed, progress_bar, say
@@ -44,11 +46,11 @@ def audit(
         job
         for experiment, method in published.audited().items()
         for job in compose_jobs([f"experiment={experiment}", f"experiment.methods=[{method},{CONTROL}]"])
-        if job.task.name in tasks and part != Part.defaults
+        if job.task.name in tasks and part in (None, Part.selection)
     ]
-    compared = [] if part == Part.selection else tasks
+    compared, noisy = (tasks if part in (None, each) else [] for each in (Part.defaults, Part.noise))
     failed = run_audit(
-        paper_jobs, compared, out, repeats=repeats, reuse=[reuse], workers=workers, progress=progress_bar
+        paper_jobs, compared, out, noisy=noisy, repeats=repeats, reuse=[reuse], workers=workers, progress=progress_bar
     )
     page = write_report(out)
     say("\n\n".join([*Contents(results.load(out)).headlines(), f"Scores: {out / 'scores.csv'}\nReport: {page}"]))

@@ -58,7 +58,7 @@ OF_COMPARISON = METRIC | {
     "methods": _list(
         "A,B",
         "Built-in ids, package.module.Class or file.py:Name. The word default stands for the two papers' methods and "
-        "five everyday rivals. [default: default]",
+        "five everyday rivals, and all for every built-in method. [default: default]",
     ),
     "grids": Annotated[
         list[str] | None,

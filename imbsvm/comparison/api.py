@@ -58,7 +58,7 @@ def compare(
         An array or data frame with its labels; a data frame that holds them; or one or a list of files, folders,
         shipped tasks and suites.
     methods
-        A list, or a dict by name, of: ids of built-in methods ("default" stands for the seven default ones),
+        A list, or a dict by name, of: ids of built-in methods ("default" stands for seven, and "all" for all),
         scikit-learn classifiers, "package.module.Class" or "file.py:Name". Each may be a pair `(method, grid)`.
     grids
         Parameter grids by method name.

@@ -15,9 +15,12 @@ from imbsvm.experiments.running.plans import plan_all
 from imbsvm.experiments.running.progress import Progress
 from imbsvm.experiments.running.runner import run_plans
 from imbsvm.reports import check_report, published
+from imbsvm.reports.names import CONTROL
+from imbsvm.reports.sections.robustness import NOISE
 from imbsvm.reports.sections.selection_bias import NESTED, TUNED_ON_ALL
 
 OUTER_FOLDS = 5
+NOISE_RATES = (0.0, 0.1, 0.2)
 
 
 def audit(
@@ -25,20 +28,27 @@ def audit(
     tasks: Sequence[str],
     out: Path,
     *,
+    noisy: Sequence[str] = (),
     repeats: int = 1,
     reuse: Sequence[Path] = (),
     workers: int | None = None,
     progress: Callable[[], AbstractContextManager[Progress | None]] = nullcontext,
 ) -> list[Entry]:
-    """Run `paper_jobs` as they are and nested, and the default comparison on `tasks`. Returns the jobs that failed."""
+    """Run `paper_jobs` as they are and nested, and the default comparison on `tasks`. Returns the jobs that failed.
+
+    On the `noisy` tasks, the papers' methods and the control are compared under label noise.
+    """
     refuse_other_runs(
         out,
         requests(out),
-        [EXPERIMENT, *(name + end for name in published.audited() for end in ("", NESTED, TUNED_ON_ALL))],
+        [EXPERIMENT, NOISE, *(name + end for name in published.audited() for end in ("", NESTED, TUNED_ON_ALL))],
     )
     jobs = [*paper_jobs, *(_nested(job, repeats) for job in paper_jobs)]
     for source in read_inputs(tasks, None, None, {}) if tasks else ():
         jobs += jobs_for(source, entrants(None), Settings())
+    for source in read_inputs(noisy, None, None, {}) if noisy else ():
+        found = jobs_for(source, entrants([*published.audited().values(), CONTROL]), Settings(label_noise=NOISE_RATES))
+        jobs += [replace(job, experiment=NOISE) for job in found]
     jobs = [replace(job, info={**job.info, "audit": True}) for job in jobs]
     with progress() as update:
         done = run_plans(plan_all(jobs), out, workers=workers, reuse=reuse, progress=update, check=check_report)

@@ -20,7 +20,7 @@ def diagnostic_jobs(jobs: Iterable[Job]) -> Iterator[Job]:
             continue
         name, experiment = job.method.name, job.experiment + DIAGNOSIS
         for change in conf.methods()[name].get("readings", ()):
-            info = {**job.info, "ablation_of": name}
+            info = {**job.info, "reading_of": name, "reading": change}
             yield replace(job, experiment=experiment, method=ablated(job.method, change), info=info)
         if name == CONTROL:
             yield replace(job, experiment=experiment, method=_unweighted(job.method))

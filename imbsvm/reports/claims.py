@@ -63,6 +63,10 @@ def against_control(paper: Paper) -> Answer | None:
     return answer(paper, "control", "Does it beat a class-weighted SVM?", "", evidence)
 
 
+def questions(paper: Paper) -> list[Answer]:
+    return [*claims(paper), *filter(None, [against_control(paper)])]
+
+
 def verdict(paper: Paper) -> list[str]:
     """Whether the paper reproduces, in a sentence, then a line for each reason."""
     n = verdicts.tally(paper.verdicts)

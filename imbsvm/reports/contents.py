@@ -6,10 +6,10 @@ from pathlib import Path
 from imbsvm.experiments.results import Entry, Results
 from imbsvm.metrics import METRICS
 from imbsvm.reports.names import file_name
-from imbsvm.reports.paper import Paper, own_paper, shipped_papers
+from imbsvm.reports.paper import DIAGNOSIS, Paper, own_paper, shipped_papers
 from imbsvm.reports.render.blocks import Block, Group, Items, Report, Section, Text
 from imbsvm.reports.render.figures import looks
-from imbsvm.reports.sections import datasets, focus, papers, provenance, scores, selection_bias
+from imbsvm.reports.sections import datasets, focus, papers, provenance, robustness, scores, selection_bias
 from imbsvm.reports.study import COMPARE, Study
 from imbsvm.wording import check_names, counted, listed
 
@@ -35,6 +35,7 @@ class Contents:
         asked = {e.experiment for e in entries if e.label_noise or {"focus", "published"} & e.info.keys()}
         asked |= {entry.experiment for entry in entries if focus or metric or published}
         shown = {entry for paper in self.papers for entry in paper.entries if entry.experiment not in asked}
+        shown |= {entry for paper in self.papers for entry in paper.entries if entry.experiment.endswith(DIAGNOSIS)}
         shown |= {entry for bias in self.biases for entry in bias.entries}
         by_experiment: dict[str, list[Entry]] = {}
         for entry in entries:
@@ -59,7 +60,12 @@ class Contents:
         return list(filter(None, lines))
 
     def _findings(self, study: Study) -> list[str]:
+        if self._is_noise_audit(study):
+            return robustness.sentences(study)
         return study.findings() + (selection_bias.against_everyday(study) if self.audit else [])
+
+    def _is_noise_audit(self, study: Study) -> bool:
+        return self.audit and study.experiment == robustness.NOISE
 
     def report(self) -> Report:
         verdict: list[Block] = [
@@ -98,7 +104,9 @@ class Contents:
         choices = study.cautions("choices")
         return Group(
             [
-                Text(study.experiment if len(self.studies) + len(self.papers) > 1 else "", "heading"),
+                Text(
+                    study.experiment if len(self.studies) + len(self.papers) > 1 and not self.audit else "", "heading"
+                ),
                 *(Text(f"Warning: {leak}", "banner") for leak in study.cautions("leaks")),
                 *(Text(finding, "lead") for finding in findings),
                 Items(choices),
@@ -108,6 +116,8 @@ class Contents:
         )
 
     def _sections(self, study: Study) -> Sequence[Section]:
+        if self._is_noise_audit(study):
+            return [Section("noise", "Wrong labels", [robustness.table(study), *scores.blocks(study, self.palette)])]
         compared = study.experiment == COMPARE
         key, start = ("", "") if compared else (f"other-{file_name(study.experiment)}-", f"{study.experiment}: ")
         found = [

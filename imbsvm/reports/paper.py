@@ -1,6 +1,7 @@
 """A paper's published scores, and the jobs that can be set against them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -78,6 +79,10 @@ class Paper:
         """Where a difference may come from our reading of the paper rather than from the paper."""
         return []
 
+    def doubtful_tasks(self) -> list[str]:
+        """The tasks that its description does not settle. `readings` should say why."""
+        return []
+
     def findings(self) -> list[str]:
         """What the published tables show by themselves."""
         return []
@@ -103,6 +108,28 @@ class Paper:
 
     def select(self, *experiments: str, method: str | None = None) -> list[Record]:
         return [r for r in self.records if r.experiment in experiments and method in (None, r.method)]
+
+    @cached_property
+    def alternatives(self) -> dict[str, dict[str, str]]:
+        """For each method, the other readings that have all their results: the id of each, with what it changes."""
+        unfinished = {entry.method for entry in self.entries if not isinstance(entry, Record)}
+        found: dict[str, dict[str, str]] = {}
+        for record in self.records:
+            if "reading" in record.info and record.method not in unfinished:
+                found.setdefault(record.info["reading_of"], {})[record.method] = names.parameters(
+                    record.info["reading"]
+                )
+        return found
+
+    def read_as(self, readings: Mapping[str, str]) -> "Paper":
+        """The paper with the results of one of a method's `alternatives`, given by its id, in the method's place."""
+        entries = []
+        for entry in self.entries:
+            other = self.entry(entry.experiment + DIAGNOSIS, entry.dataset, readings.get(entry.method, ""))
+            entries.append(
+                replace(other, experiment=entry.experiment, method=entry.method, label=entry.label) if other else entry
+            )
+        return type(self)(self.name, self.proposed, self.tables, entries)
 
     def notes(self, *experiments: str) -> list[str]:
         """What must stand under a table or figure of these experiments."""
@@ -165,6 +192,7 @@ def shipped_papers(entries: Sequence[Entry]) -> list[Paper]:
     for name, experiments in published.papers().items():
         own = [entry for entry in entries if entry.experiment in experiments and _as_shipped(entry)]
         if any(entry.method != CONTROL for entry in own):
+            own += [entry for entry in entries if entry.experiment in [each + DIAGNOSIS for each in experiments]]
             tables = {each: published.shipped()[each] for each in experiments if each in published.shipped()}
             tables = dict(sorted(tables.items(), key=lambda item: item[1].name))
             settings = conf.experiments()[experiments[0]]

@@ -8,6 +8,7 @@ from imbsvm.reports.published import COLUMNS, KEYS
 VERDICTS = ("match", "higher", "lower")
 MISSING = "missing"
 LEAST_TOLERANCE = 3.0  # points
+DIGITS = 9  # to which a difference is rounded, so that exactly 3 points is within 3 points
 RULE = (
     "A score matches if ours is within 3 points of the published one, or within twice the combined standard "
     "deviation (the root of the summed squares) if that is more. Otherwise it is higher or lower."
@@ -22,10 +23,18 @@ def judge(printed: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
     printed = printed.rename(columns={"value": "published", "std": "published_std"})
     cells = printed.merge(ours[COLUMNS], how="left", on=KEYS, validate="1:1")
     cells = cells.astype({"value": float, "std": float})
-    difference = (cells["value"] - cells["published"]).round(9)  # so that exactly 3 points is within 3 points
-    tolerance = np.maximum(LEAST_TOLERANCE, 2 * np.hypot(cells["std"].fillna(0), cells["published_std"].fillna(0)))
-    verdict = np.select([difference.abs() <= tolerance, difference > 0, difference < 0], VERDICTS, MISSING)
-    return cells.assign(difference=difference, tolerance=tolerance, verdict=verdict)
+    difference = (cells["value"] - cells["published"]).to_numpy(float).round(DIGITS)
+    allowed = tolerance(cells["std"].to_numpy(), cells["published_std"].to_numpy(float))
+    verdict = np.select([matches(difference, allowed), difference > 0, difference < 0], VERDICTS, MISSING)
+    return cells.assign(difference=difference, tolerance=allowed, verdict=verdict)
+
+
+def tolerance(std: np.ndarray, published_std: np.ndarray) -> np.ndarray:
+    return np.maximum(LEAST_TOLERANCE, 2 * np.hypot(np.nan_to_num(std), np.nan_to_num(published_std)))
+
+
+def matches(difference: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    return np.abs(difference.round(DIGITS)) <= allowed
 
 
 def tally(cells: pd.DataFrame) -> dict[str, int]:

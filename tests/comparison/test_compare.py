@@ -236,10 +236,20 @@ def test_audit_keeps_the_papers_setup_and_reuses_its_results(tmp_path, monkeypat
     assert (nested.grid, nested.protocol.selection_folds, nested.protocol.pooled) == (paper.grid, 10, True)
     assert (len(paper.chosen), len(nested.chosen), fixed.best_params) == (1, 5, paper.best_params)
     np.testing.assert_array_equal(fixed.fold, nested.fold)
+    clean, *noisy = found.select("noise", "uci/wine", "rifsvm")
+    assert (clean.key, [r.label_noise for r in noisy]) == (
+        found.select("compare", "uci/wine", "rifsvm")[0].key,
+        [0.1, 0.2],
+    )
     gain = fixed.score()[0] - nested.score()[0]
     assert SelectionBias.of(found.records, "wgmm_linear").gain["wgmm"].item() == gain
     page = (tmp_path / "out/report/index.html").read_text(encoding="utf-8")
-    for text in (f"{gain:+.1f} points for WGMM (4,096 cells", "Its mean lead in points"):
+    for text in (
+        f"{gain:+.1f} points for WGMM (4,096 cells",
+        "Its mean lead in points",
+        "robust to wrong labels",
+        "RBF WGMM",
+    ):
         assert text in done.stdout
         assert text in page
     with pytest.raises(ValueError, match="another kind of run"):

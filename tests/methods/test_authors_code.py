@@ -57,6 +57,8 @@ def test_entropy_weights(task):
     for model in (m.EFTWSVM(), m.EFSVM(n_neighbors=10)):
         weights = model.fit(task.X, task.y).memberships_[task.y < 0]
         assert_allclose(weights[untied], 1.55 - task.read("entropy_levels")[untied])
+    rising = m.EFTWSVM(entropy_weights="rising").fit(task.X, task.y).memberships_[task.y < 0]
+    assert_allclose(rising[untied], task.read("entropy_levels")[untied])
 
 
 def test_twin_svm(task):

@@ -209,6 +209,21 @@ def test_eftwsvm_entropy_levels_by_hand():
     rows = np.concatenate([100.0 * count + np.arange(11) for count in range(6)])[:, None]
     labels = np.concatenate([np.arange(11) < count for count in range(6)])
     assert_allclose(m.EFTWSVM().fit(rows, labels).memberships_[10::11], [1, 0.8, 0.65, 0.6, 0.55, 0.55])
+    rising = m.EFTWSVM(entropy_weights="rising").fit(rows, labels)
+    assert_allclose(rising.memberships_[10::11], [0.55, 0.75, 0.9, 0.95, 1, 1])
+
+
+def test_fsvm_bd_without_its_noise_test_keeps_a_row_among_the_other_class():
+    # k is 2 in both classes. The minority's distances to their second-nearest majority row are 0.5, 9 and 10.
+    rows, labels = [[1.5], [10], [11], [0], [1], [2], [0.5]], [1, 1, 1, 0, 0, 0, 0]
+    density = 1 / np.array([0.5, 9, 10])
+    assert_allclose(m.FSVMBD(noise_test=False).fit(rows, labels).memberships_[:3], density / density.sum())
+    assert m.FSVMBD().fit(rows, labels).memberships_[0] == 0.01 / 7
+
+
+def test_acfsvm_without_the_class_ratio():
+    found = m.ACFSVM(n_neighbors=3, class_ratio=False).fit([[9.0], [0], [0], [0]], [1, 0, 0, 0]).memberships_
+    assert_allclose(found, [1, 2 / 3, 2 / 3, 2 / 3])
 
 
 @pytest.mark.parametrize("gamma", [None, 2**-5, 1.0, 32.0])

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from imbsvm.solvers import blocked
+from imbsvm.solvers.kernels import overlaps
 from imbsvm.solvers.kernels.influence import Influence, SparseInfluence, influence
 from imbsvm.solvers.kernels.low_rank import pivoted_cholesky
 from imbsvm.solvers.ridge import ridge_path
@@ -27,6 +29,17 @@ def test_every_form_is_the_product_of_the_bumps(keep):
     assert_allclose(kernel.times(coef), coef @ D @ D.T, atol=1e-8)
     assert_allclose(kernel.function(coef)(NEW), coef @ D @ D_new.T, atol=1e-8)
     assert_allclose(kernel.cross(NEW), D @ D_new.T, atol=1e-9)
+
+
+@pytest.mark.parametrize("crowded", [0.0, 0.03, 1.0])
+def test_overlaps_leave_out_only_faint_products_and_stay_symmetric(crowded, monkeypatch):
+    monkeypatch.setattr(overlaps, "CROWDED", crowded)
+    D = np.exp(-RATES * cdist(X, X[:500], "sqeuclidean"))
+    A = sparse.csr_array(np.where(np.exp(-overlaps.REACH) < D, D, 0))
+    square = overlaps.overlaps(A, A)
+    assert (square == square.T).all()
+    assert_allclose(square, D @ D.T, rtol=1e-13, atol=1e-11)
+    assert_allclose(overlaps.overlaps(A[:50], A[100:]), D[:50] @ D[100:].T, rtol=1e-13, atol=1e-11)
 
 
 def test_narrow_bumps_are_kept_sparse():

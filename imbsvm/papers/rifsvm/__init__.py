@@ -29,6 +29,9 @@ class Paper(paper.Paper):
     def readings(self) -> list[str]:
         return claims.readings(self)
 
+    def doubtful_tasks(self) -> list[str]:
+        return ["uci/glass", "uci/wine", "uci/balance"]
+
     def findings(self) -> list[str]:
         return [*findings.findings(), finding_on_tasks(self.name, TASKS_TABLE)]
 

@@ -16,7 +16,7 @@ READINGS = [
     "The paper does not say whether features are scaled or how folds are scored. We use raw features and pool "
     "the out-of-fold predictions, a reading inferred from its LR and WGMM columns.",
     "It names no variant of FSVM-CIL and no grid for GMM's influence width. We take the hyperplane distance "
-    "with exponential decay, and tune the width. A fixed width would leave GMM weaker.",
+    "with exponential decay, and tune the width.",
     "It leaves open whose radius enters the influence function; we take the memorised row's. We take the "
     "offset b from the free support vectors only, as the optimality conditions require.",
     "Where grid cells tie we take the first, which has the smallest λ₁. Another rule may choose λ₁ > λ₂ more often.",

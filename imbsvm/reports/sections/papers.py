@@ -8,13 +8,15 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from imbsvm.reports import claims, published, verdicts
+from imbsvm.reports import claims, published, readings, verdicts
+from imbsvm.reports.diagnosis import diagnose
 from imbsvm.reports.names import CONTROL, in_prose, metric_label, task_label
 from imbsvm.reports.paper import Paper
 from imbsvm.reports.ranking import ranking_blocks
 from imbsvm.reports.render.blocks import Block, Cell, Drawing, Group, Items, Section, Table, Text, bold_best
 from imbsvm.reports.render.figures import COLUMN, FAINT, INK, MAJORITY, legend, look, new_figure
 from imbsvm.reports.score_tables import every_score, score_cell
+from imbsvm.reports.sections import diagnosis
 
 
 def verdict(papers: Sequence[Paper]) -> Block:
@@ -28,7 +30,9 @@ def verdict(papers: Sequence[Paper]) -> Block:
         )
         draw = partial(_agreement, paper) if paper.verdicts["value"].notna().any() else None
         picture = Drawing(f"{paper.name}_agreement", caption, draw, paper.notes(*paper.tables))
-        parts.append(Group([Text(first, "verdict" if rest else "lead"), Items(rest), picture]))
+        parts.append(
+            Group([Text(first, "verdict" if rest else "lead"), Items([*rest, *diagnosis.verdict(paper)]), picture])
+        )
     return Group(parts, style="pair")
 
 
@@ -49,7 +53,7 @@ def _claims(paper: Paper) -> list[Block]:
         for experiment, table in paper.tables.items()
     ]
     header = ["Table", "Match", "Ours higher", "Ours lower", "Not run"]
-    answers = [*claims.claims(paper), *filter(None, [claims.against_control(paper)])]
+    answers = [readings.with_readings(paper, answer) for answer in claims.questions(paper)]
     remarks = []
     if answers:
         remarks.append(
@@ -68,6 +72,8 @@ def _claims(paper: Paper) -> list[Block]:
         Text(" ".join(remarks), "note"),
         Table("", f"The published scores by verdict. {verdicts.RULE}", header, tallies),
         Items([note for table in paper.tables.values() for note in table.notes], "note"),
+        diagnosis.labels(paper),
+        diagnosis.other_readings(paper),
         Group([Text("Where our reading of the paper may be the cause", "heading"), Items(paper.readings())]),
         Group([Text("What the published tables show by themselves", "heading"), Items(paper.findings())]),
     ]
@@ -103,6 +109,10 @@ def _judged(paper: Paper, experiment: str) -> pd.DataFrame:
     return paper.verdicts[paper.verdicts["experiment"] == experiment]
 
 
+def _labels(paper: Paper, cell: int) -> str:
+    return "; ".join(found.labels(cell)) if (found := diagnose(paper)) else ""
+
+
 def _title(paper: Paper, experiment: str) -> str:
     return " ".join(dict.fromkeys([paper.heading, paper.tables[experiment].title]))
 
@@ -124,8 +134,9 @@ def _score_table(paper: Paper, experiment: str) -> Table:
                     cell = replace(cell, aside=f"paper {Cell(found.published, found.published_std).text}")
                     if cell.number is not None:
                         gap = f"Ours minus the paper's: {Cell(found.difference, format='+.2f').text}"
-                        detail = f"{gap}\nTolerance: {found.tolerance:.2f}\n{cell.detail}"
-                        cell = replace(cell, verdict=found.verdict, detail=detail)
+                        detail = f"{gap}\nTolerance: {found.tolerance:.2f}\n"
+                        detail += f"Labels: {fits}\n" if (fits := _labels(paper, found.Index)) else ""
+                        cell = replace(cell, verdict=found.verdict, detail=detail + cell.detail)
                 cells.append(cell)
             keys = [task_label(task), *([metric_label(metric)] if len(metrics) > 1 else [])]
             rows.append([*map(Cell, keys), *bold_best(cells, among=range(len(theirs)))])
@@ -153,10 +164,11 @@ def _verdict_table(paper: Paper, experiment: str) -> Table:
             Cell(cell.difference, format="+.2f"),
             Cell(cell.tolerance if pd.notna(cell.value) else None),
             Cell(cell.verdict),
+            Cell(_labels(paper, cell.Index)),
         ]
         for cell in _judged(paper, experiment).itertuples()
     ]
-    header = ["Dataset", "Method", "Metric", "Published", "Ours", "Difference", "Tolerance", "Verdict"]
+    header = ["Dataset", "Method", "Metric", "Published", "Ours", "Difference", "Tolerance", "Verdict", "Labels"]
     caption = f"{_title(paper, experiment)}: each published score (%) beside ours. {verdicts.RULE}"
     return Table(f"{paper.tables[experiment].name}_verdicts", caption, header, rows, 3, paper.notes(experiment))
 

@@ -20,6 +20,7 @@ from imbsvm.wording import counted, listed
 
 NESTED, TUNED_ON_ALL = "_nested", "_tuned_on_all"  # endings of the audit's experiments
 STAGES = {"": "Paper's protocol", TUNED_ON_ALL: "Tuned on all rows", NESTED: "Nested"}
+KERNELS = {"linear": "Linear", "rbf": "RBF"}
 INTRODUCTION = (
     "The papers choose parameters by cross-validation on a whole task, and then score on the same rows. Nested "
     "cross-validation makes that choice again inside each training part, here with the paper's grid, features and "
@@ -51,8 +52,10 @@ class SelectionBias:
 
     @property
     def title(self) -> str:
-        kernel = conf.experiments()[self.experiment].get("kernel", "")
-        return f"{kernel.capitalize()} {method_label(self.methods[0])}".strip()
+        """The method, with its kernel if it is audited with several."""
+        kernel = conf.experiments()[self.experiment].get("kernel", conf.root()["experiment"]["kernel"])
+        several = list(published.audited().values()).count(self.methods[0]) > 1
+        return f"{KERNELS[kernel] if several else ''} {method_label(self.methods[0])}".strip()
 
     @property
     def gain(self) -> pd.DataFrame:
