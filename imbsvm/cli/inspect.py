@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from imbsvm.cli.options import OF_FILE, OF_TASK, with_options
-from imbsvm.wording import listed
 
 
 @with_options(OF_TASK | OF_FILE)
@@ -20,6 +19,7 @@ def inspect(
     """Show how a file is read: its rows, classes and columns, and how it would be split."""
     from imbsvm import datasets
     from imbsvm.cli.console import say
+    from imbsvm.datasets.tasks.account import column_values
 
     summary = datasets.inspect(file, **reading).summary()
     if as_json:
@@ -29,6 +29,4 @@ def inspect(
     width = max(len("column"), *(len(column["name"]) for column in summary["columns"]))
     say(f"\n{'column':{width}}  type      missing  values")
     for column in summary["columns"]:
-        levels = listed((level or "(blank)" for level in column["levels"]), 8)
-        values = levels if column["range"] is None else "{:g} to {:g}".format(*column["range"])
-        say(f"{column['name']:{width}}  {column['type']:8}  {column['missing']:7}  {values}".rstrip())
+        say(f"{column['name']:{width}}  {column['type']:8}  {column['missing']:7}  {column_values(column)}".rstrip())

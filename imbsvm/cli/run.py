@@ -51,9 +51,9 @@ def run(
 def _as_overrides(options: dict[str, Any]) -> list[str]:
     """The options that `compare` has too are short for overrides."""
     keys = {"metric": "protocol.metric", "focus": "focus", "published": "experiment.published"}
-    overrides = [f"{key}={options[name]}" for name, key in keys.items() if name in options]
     if "published" in options:  # a path on the command line does not start from the config folder
-        overrides[-1] = f"{keys['published']}={Path(options['published']).resolve()}"
+        options = options | {"published": Path(options["published"]).resolve()}
+    overrides = [f"{key}={options[name]}" for name, key in keys.items() if name in options]
     if "label_noise" in options:
         overrides.append(f"label_noise=choice({','.join(map(str, options['label_noise']))})")
     if "ablate" in options:

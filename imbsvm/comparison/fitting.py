@@ -100,7 +100,7 @@ def _model_of(found: Comparison, aim: Aim, workers: int | None) -> Model:
         notes.append("No method was significantly better than chance, so do not rely on this model.")
     if not converged:
         notes.append("The final fit did not converge, so its predictions may be off.")
-    if aim.recall and (known := positive.sum() // len(fresh.fold)) + 1 < 1 / (1 - aim.recall):
+    if aim.recall and ((known := positive.sum() // len(fresh.fold)) + 1) * (1 - aim.recall) + 1e-9 < 1:
         notes.append(f"{counted(known, 'positive row')} cannot vouch for so high a recall. Go by the expected one.")
     return Model(
         data.schema,

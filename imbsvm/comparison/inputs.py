@@ -26,6 +26,7 @@ class Input:
     task: Task  # the dataset's rows, followed by any test rows
     code: str  # a call of `imbsvm.datasets` that gives the dataset
     choices: Sequence[str] = ()
+    leaks: Sequence[str] = ()
 
 
 def named_sources(data: Any) -> list[Path | str] | None:
@@ -93,12 +94,12 @@ def _with_test(training: Input, source: Any, options: dict[str, Any]) -> Input:
     if data.groups is not None or data.time is not None:
         choices.append("So what is said above about the folds holds for tuning.")
     known = task.with_copies_grouped.groups
-    if known is not None and (seen := int(np.isin(known[rows:], known[:rows]).sum())):
-        choices.append(
-            f"Training holds a copy or the group of {counted(seen, 'test row')}, so the scores may be too high for "
-            "rows that are really new."
-        )
-    return replace(training, task=task, choices=choices)
+    seen = 0 if known is None else int(np.isin(known[rows:], known[:rows]).sum())
+    leak = (
+        f"Training holds a copy or the group of {counted(seen, 'test row')}, so the scores may be too high for rows "
+        "that are really new."
+    )
+    return replace(training, task=task, choices=choices, leaks=[leak] if seen else [])
 
 
 def _call(function: str, arguments: list[str], options: dict[str, Any]) -> str:

@@ -55,6 +55,7 @@ def jobs_for(source: Input, entrants: Sequence[Entrant], settings: Settings) -> 
     template = Job(EXPERIMENT, source.task, Method("", None), preprocess=preprocessing(data), seed=settings.seed)
     template = with_protocol(template, settings)
     summary["choices"] = [*summary["choices"], *source.choices, *_choices(source.task, template)]
+    summary["leaks"] = [*summary["leaks"], *source.leaks]
     summary["notes"] = [*summary["notes"], *_cautions(template, settings)]
     jobs = []
     for entrant in entrants:

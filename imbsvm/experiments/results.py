@@ -88,6 +88,7 @@ class Results:
     def provenance(self) -> dict[str, Any]:
         """Library versions, seeds, data checksums, times and the counts of doubtful fits."""
         versions: dict[str, set[str]] = {}
+        computed = {record.key: record for record in self.records}.values()  # jobs with one key were fitted once
         for record in self.records:
             for name, version in record.versions.items():
                 versions.setdefault(name, set()).add(version)
@@ -96,9 +97,9 @@ class Results:
             "seeds": sorted({r.seed for r in self.records}),
             "checksums": {r.dataset: r.checksum for r in self.records},
             "wall_seconds": sum(run["seconds"] for run in self.runs),
-            "fit_seconds": sum({r.key: r.seconds for r in self.records}.values()),
+            "fit_seconds": sum(r.seconds for r in computed),
             "machines": sorted({run["machine"] for run in self.runs}),
-            **{name: sum(getattr(r, name) for r in self.records) for name in ("fits", "unconverged", "failed_fits")},
+            **{name: sum(getattr(r, name) for r in computed) for name in ("fits", "unconverged", "failed_fits")},
         }
 
     def to_csv(self) -> str:

@@ -10,11 +10,11 @@ from imbsvm.reports.names import CONTROL, in_prose, task_label
 from imbsvm.reports.paper import Paper
 from imbsvm.reports.published import PublishedTable
 from imbsvm.reports.render.blocks import Answer
-from imbsvm.reports.stats import ALPHA, Ranking, format_p, rank_if_possible, versus
+from imbsvm.reports.stats import Ranking, format_p, rank_if_possible, versus
+from imbsvm.reports.stats.paired import WILCOXON_LEAST
 from imbsvm.wording import counted, listed
 
 YES, PARTLY, NO, OPEN, MEASURED = "yes", "partly", "no", "open", "measured"
-WILCOXON_LEAST = 6  # with fewer tasks not even a clean sweep is significant at 0.05
 
 
 @dataclass(frozen=True)
@@ -129,8 +129,8 @@ def _first(paper: Paper, method: str, title: str, experiment: str, metric: str) 
     ours, theirs = both
     text = f"{title}: it {ours.standing(method)}"
     if others := [other for other in ours.leaders if other != method]:
-        side = "level with" if method in ours.leaders else "behind"
-        text += f", {side} {listed(map(paper.label, others))} ({ours.mean_ranks[others[0]]:.2f})"
+        side = ", level with" if method in ours.leaders else ", and first place goes to"
+        text += f"{side} {listed(map(paper.label, others))} ({ours.mean_ranks[others[0]]:.2f})"
     text += f". By the published table it {theirs.standing(method)}. {paper.remark_on_rank(experiment)}"
     return Evidence(ours.leaders == [method], text.strip(), ours.scores.shape == theirs.scores.shape)
 
@@ -169,4 +169,4 @@ def _control(paper: Paper, method: str, title: str, experiment: str) -> Evidence
         text += f" It chooses from {cells[0]:,} grid cells and the control from {cells[1]:,}, which favours it here."
     if len(both) < WILCOXON_LEAST:
         return Evidence(None, f"{text} These are too few tasks for any difference to be significant.", complete=False)
-    return Evidence(test.p < ALPHA and test.mean_lead > 0 and test.r_plus > test.r_minus, text, len(both) == len(table))
+    return Evidence(test.side() > 0 and test.mean_lead > 0, text, len(both) == len(table))

@@ -101,7 +101,7 @@ class Contents:
     def _verdict(self, study: Study) -> Block:
         findings = self._findings(study)
         boards = list(study.leaderboards.values()) if study.experiment == COMPARE and len(study.datasets) == 1 else []
-        choices = study.cautions("choices")
+        choices = [] if self.audit else study.cautions("choices")  # the audit has no options to change them
         return Group(
             [
                 Text(
@@ -109,8 +109,8 @@ class Contents:
                 ),
                 *(Text(f"Warning: {leak}", "banner") for leak in study.cautions("leaks")),
                 *(Text(finding, "lead") for finding in findings),
-                Items(choices),
-                Text(study.explanation() if findings else ""),
+                Items(choices, "advice"),
+                Text(f"{study.explanation()} {study.procedure()}" if findings else ""),
                 *(Text(board.advice()) for board in boards),
             ]
         )

@@ -1,7 +1,7 @@
 """What each published score that differs from ours is compatible with, and how often that would be so by chance."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,14 +12,16 @@ from imbsvm.reports import verdicts
 from imbsvm.reports.names import UNWEIGHTED
 from imbsvm.reports.paper import DIAGNOSIS, Paper
 from imbsvm.reports.stats import ALPHA
+from imbsvm.reports.stats.paired import holm
 from imbsvm.reports.study import score
 from imbsvm.wording import counted, listed
 
 SHUFFLES = 2000
+FEWEST_TASKS = 5  # fewer have too few orders for a shuffle to show anything
 UNEXPLAINED = "unexplained"
 
 
-class Cells:
+class Judged:
     """The published scores for which we have one too. A label's test sees many versions of them at once, a row each."""
 
     def __init__(self, paper: Paper) -> None:
@@ -51,15 +53,16 @@ class Cells:
         return np.clip(self.frame["value"].to_numpy() - moved, 0, 100)
 
 
-def _below_every_cell(cells: Cells, printed: np.ndarray) -> np.ndarray:
+def _below_every_cell(cells: Judged, printed: np.ndarray) -> np.ndarray:
     """A grid that was pruned, or of one cell, has a NaN among its scores, and so no worst one."""
     pairs = zip(cells.records, cells.metrics, strict=True)
     return printed < [
-        record.grid_scores.min() if metric == record.protocol.metric else np.nan for record, metric in pairs
+        record.grid_scores.min() - verdicts.LEAST_TOLERANCE if metric == record.protocol.metric else np.nan
+        for record, metric in pairs
     ]
 
 
-def _other_reading(cells: Cells, printed: np.ndarray) -> np.ndarray:
+def _other_reading(cells: Judged, printed: np.ndarray) -> np.ndarray:
     fits = np.zeros(printed.shape, bool)
     for method, readings in cells.paper.alternatives.items():
         for reading in readings:
@@ -69,15 +72,15 @@ def _other_reading(cells: Cells, printed: np.ndarray) -> np.ndarray:
     return fits
 
 
-def _unweighted(cells: Cells, printed: np.ndarray) -> np.ndarray:
+def _unweighted(cells: Judged, printed: np.ndarray) -> np.ndarray:
     return cells.matched_by(printed, [cells.beside(record, UNWEIGHTED) for record in cells.records])
 
 
-def _doubtful_task(cells: Cells, printed: np.ndarray) -> np.ndarray:
+def _doubtful_task(cells: Judged, printed: np.ndarray) -> np.ndarray:
     return np.broadcast_to(cells.frame["dataset"].isin(cells.paper.doubtful_tasks()).to_numpy(), printed.shape)
 
 
-def _single_split(cells: Cells, printed: np.ndarray) -> np.ndarray:
+def _single_split(cells: Judged, printed: np.ndarray) -> np.ndarray:
     """A paper that prints a standard deviation has not taken its score from one split."""
     spread = [pd.Series(r.fold_scores[m].ravel()).std() for r, m in zip(cells.records, cells.metrics, strict=True)]
     near = verdicts.matches(cells.frame["value"].to_numpy() - printed, 2 * np.array(spread))
@@ -85,45 +88,45 @@ def _single_split(cells: Cells, printed: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Label:
+class Explanation:
     name: str
     cause: str  # completes "compatible with ..."
     meaning: str
-    fits: Callable[[Cells, np.ndarray], np.ndarray]
+    fits: Callable[[Judged, np.ndarray], np.ndarray]
 
 
 # From the narrowest to the widest. A cell that several fit is counted under the first.
 LABELS = (
-    Label(
+    Explanation(
         "below our grid",
         "a method or setup other than ours",
-        "The published score is below that of our worst grid cell, so no choice of parameters gives it. This is known "
+        "The published score is more than 3 points below that of our worst grid cell. This is known "
         "only for the metric that tunes, and for grids that were not pruned.",
         _below_every_cell,
     ),
-    Label(
+    Explanation(
         "our reconstruction",
         "another reading of the method",
         "It matches our score under another reading of a method that we had to reconstruct.",
         _other_reading,
     ),
-    Label(
+    Explanation(
         "unweighted SVM",
         "an SVM without weights",
         "It matches our score for such an SVM on the control's grid.",
         _unweighted,
     ),
-    Label(
+    Explanation(
         "task in doubt",
         "another definition of the task",
         "The paper's description does not settle the task.",
         _doubtful_task,
     ),
-    Label(
+    Explanation(
         "single split",
         "a single test split",
         "It is within two standard deviations of the scores of our single test folds. This applies only where the "
-        "paper prints no deviation.",
+        "paper prints no deviation. If it beats chance, that shows only that the gaps are larger on noisier tasks.",
         _single_split,
     ),
 )
@@ -148,6 +151,7 @@ class Diagnosis:
     fits: pd.DataFrame  # True or False; those cells, indexed as in the verdicts, by label
     counts: list[Count]  # of each label that fits a cell, shuffled or not
     any_label: Count
+    shuffled: bool
 
     def labels(self, cell: int) -> list[str]:
         """Empty for a cell that does not differ."""
@@ -155,16 +159,16 @@ class Diagnosis:
 
     def sentence(self) -> str:
         total, labelled = len(self.fits), self.any_label
-        text = f"Of the {counted(total, 'score')} that {'differs' if total == 1 else 'differ'}, "
-        if not labelled.cells:
-            return f"{text}none has an explanation that we can test."
-        text += f"{labelled.cells} fit an explanation that we can test and {total - labelled.cells} fit none."
-        beyond = [label.cause for label in LABELS if any(c.name == label.name and c.p < ALPHA for c in self.counts)]
-        return f"{text} " + (
-            f"More of them than by chance are compatible with {listed(beyond)}."
-            if beyond
-            else "No explanation fits more often than by chance."
+        text = (
+            f"We have a compatible explanation for {labelled.cells} of the {counted(total, 'differing score')}, which "
+            f"leaves {total - labelled.cells} unexplained."
         )
+        if not labelled.cells or not self.shuffled:
+            return text
+        significant = {count.name for count in self.counts if count.p < ALPHA}
+        beyond = listed(label.cause for label in LABELS if label.name in significant)
+        text += f" Chance alone would give one for about {labelled.by_chance * total:.0f}"
+        return f"{text}. What fits more often than by chance is {beyond}." if beyond else f"{text}, and none beats it."
 
 
 @lru_cache(maxsize=4)
@@ -172,21 +176,21 @@ def diagnose(paper: Paper) -> Diagnosis | None:
     """None if no score differs."""
     if not paper.verdicts["verdict"].isin(["higher", "lower"]).any():
         return None
-    cells = Cells(paper)
-    printed = np.vstack([cells.frame["published"].to_numpy(float), cells.shuffled()])  # the real ones come first
-    differs = ~cells.matched_by(printed, list(cells.records))
+    cells = Judged(paper)
+    shuffled = cells.frame["dataset"].nunique() >= FEWEST_TASKS
+    printed = np.vstack([cells.frame["published"].to_numpy(float), *([cells.shuffled()] if shuffled else [])])
+    differs = ~cells.matched_by(printed, list(cells.records))  # the first row is the real one
     fits = np.array([label.fits(cells, printed) & differs for label in LABELS])
     names = [label.name for label in LABELS]
+    counts = [
+        _count(name, fits[number], fits[:number], differs) for number, name in enumerate(names) if fits[number].any()
+    ]
+    counts = [replace(count, p=p) for count, p in zip(counts, holm(np.array([c.p for c in counts])), strict=True)]
     frame = pd.DataFrame(fits[:, 0].T, cells.frame.index, names)[differs[0]]
-    [any_label] = _counts(["any of these"], np.array([fits.any(axis=0)]), differs)
-    return Diagnosis(
-        frame, [count for count in _counts(names, fits, differs) if count.cells or count.by_chance], any_label
-    )
+    return Diagnosis(frame, counts, _count("any of these", fits.max(axis=0), fits[:0], differs), shuffled)
 
 
-def _counts(names: list[str], fits: np.ndarray, differs: np.ndarray) -> Iterator[Count]:
-    for number, (name, own) in enumerate(zip(names, fits, strict=True)):
-        shares = own.sum(axis=1) / np.maximum(differs.sum(axis=1), 1)
-        first = own[0] & ~fits[:number, 0].any(axis=0)
-        p = np.mean(shares >= shares[0])
-        yield Count(name, int(first.sum()), int(own[0].sum()), float(shares[0]), float(shares[1:].mean()), float(p))
+def _count(name: str, fits: np.ndarray, earlier: np.ndarray, differs: np.ndarray) -> Count:
+    shares = fits.sum(axis=1) / np.maximum(differs.sum(axis=1), 1)
+    first, by_chance = fits[0] & ~earlier[:, 0].any(axis=0), shares[1:].mean() if len(shares) > 1 else np.nan
+    return Count(name, int(first.sum()), int(fits[0].sum()), shares[0], by_chance, float(np.mean(shares >= shares[0])))

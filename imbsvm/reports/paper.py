@@ -75,12 +75,12 @@ class Paper:
         """Its own claims, answered. See `imbsvm.reports.claims.answer`."""
         return []
 
-    def readings(self) -> list[str]:
+    def caveats(self) -> list[str]:
         """Where a difference may come from our reading of the paper rather than from the paper."""
         return []
 
     def doubtful_tasks(self) -> list[str]:
-        """The tasks that its description does not settle. `readings` should say why."""
+        """The tasks that its description does not settle. `caveats` should say why."""
         return []
 
     def findings(self) -> list[str]:
@@ -192,7 +192,8 @@ def shipped_papers(entries: Sequence[Entry]) -> list[Paper]:
     for name, experiments in published.papers().items():
         own = [entry for entry in entries if entry.experiment in experiments and _as_shipped(entry)]
         if any(entry.method != CONTROL for entry in own):
-            own += [entry for entry in entries if entry.experiment in [each + DIAGNOSIS for each in experiments]]
+            lowest = {e.experiment + DIAGNOSIS: e.seed for e in sorted(own, key=lambda entry: -entry.seed)}
+            own += [entry for entry in entries if lowest.get(entry.experiment) == entry.seed]  # on the same folds
             tables = {each: published.shipped()[each] for each in experiments if each in published.shipped()}
             tables = dict(sorted(tables.items(), key=lambda item: item[1].name))
             settings = conf.experiments()[experiments[0]]

@@ -132,9 +132,11 @@ def read(
     if not sum(map(len, parts)):
         raise ValueError(f"{path} holds no score of a known metric. The metrics are: {', '.join(METRICS)}.")
     rows = pd.concat(parts, ignore_index=True).assign(experiment=experiment).reindex(columns=COLUMNS)
-    if rows["value"].abs().max() <= 1:
-        rows[["value", "std"]] *= 100
-        notes.append("The published scores are fractions, and are shown in per cent.")
+    fractions = rows["value"].abs().groupby(rows["metric"]).transform("max") <= 1
+    rows.loc[fractions, ["value", "std"]] *= 100
+    if fractions.any():
+        which = "" if fractions.all() else f" of {listed(map(in_prose, rows.loc[fractions, 'metric'].unique()))}"
+        notes.append(f"The published scores{which} are fractions, and are shown in per cent.")
     for kind, labels in (("dataset", {task: task_label(task) for task in datasets}), ("method", methods)):
         ours = _lookup(labels)
         rows[kind] = [theirs if theirs in labels else ours.get(_key(theirs), theirs) for theirs in rows[kind]]

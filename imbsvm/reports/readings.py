@@ -20,6 +20,15 @@ class Combination:
     paper: Paper
     answers: dict[str, Answer]
 
+    def standing(self, experiment: str, metric: str) -> tuple[int, list[str]] | None:
+        """The proposed method's place and the methods that it is significantly ahead of, if it is ranked."""
+        ranking, method = self.paper.ranking(experiment, metric), self.paper.proposed
+        return (
+            (ranking.place(method), ranking.beaten_by(method))
+            if ranking and method and method in ranking.mean_ranks
+            else None
+        )
+
 
 @lru_cache(maxsize=4)
 def combinations(paper: Paper) -> list[Combination]:
@@ -30,6 +39,14 @@ def combinations(paper: Paper) -> list[Combination]:
     return [Combination(r, read, {a.id: a for a in questions(read)}) for r, read in zip(chosen, papers, strict=True)]
 
 
+def varied(paper: Paper) -> str:
+    return listed(map(paper.label, paper.alternatives))
+
+
+def _all(paper: Paper) -> str:
+    return f"{len(combinations(paper))} combinations of our readings of {varied(paper)}"
+
+
 def with_readings(paper: Paper, answer: Answer) -> Answer:
     """The answer, with a line on what it is under the other readings."""
     others = [each.answers[answer.id] for each in combinations(paper)]
@@ -37,12 +54,12 @@ def with_readings(paper: Paper, answer: Answer) -> Answer:
         return answer
     words = Counter(other.answer for other in others)
     if len(words) > 1:
-        line = f"The answer depends on our readings of the reconstructed methods. Of {len(others)} combinations, "
-        line += f"{listed(f'{count} give “{word}”' for word, count in words.items())}."
+        counts = listed(f"“{word}” under {count}" for word, count in words.items())
+        line = f"The answer is {counts} of the {_all(paper)}."
     elif any(other.evidence != answer.evidence for other in others):
-        line = f"The answer is the same under all {len(others)} combinations of our readings, but the figures vary."
+        line = f"The answer is the same under all {_all(paper)}, but the figures vary."
     else:
-        line = "Our readings of the reconstructed methods have no bearing on this."
+        line = f"Our readings of {varied(paper)} have no bearing on this."
     return replace(answer, evidence=[*answer.evidence, line])
 
 
@@ -51,25 +68,24 @@ def sentence(paper: Paper) -> str:
     if not (found := combinations(paper)):
         return ""
     changing = [a for key, a in found[0].answers.items() if any(each.answers[key].answer != a.answer for each in found)]
-    under = f"{len(found)} combinations of our readings of the reconstructed methods"
     if not changing:
-        return f"Each answer is the same under all {under}."
-    return f"Among {under}, the answer changes for {listed(answer.claim or answer.question for answer in changing)}."
+        return f"Each answer is the same under all {_all(paper)}."
+    return f"Among the {_all(paper)}, the answer changes for {listed(a.claim or a.question for a in changing)}."
 
 
 def standings(paper: Paper) -> Iterator[str]:
     """For each ranking, what holds of the proposed method under every combination, and what under some only."""
-    found, method = combinations(paper), paper.proposed or ""
+    found = combinations(paper)
     for title, *case in paper.ranked():
-        rankings = [r for each in found if (r := each.paper.ranking(*case)) and method in r.mean_ranks]
-        if not rankings or len(rankings) < len(found):
+        known = [standing for each in found if (standing := each.standing(*case))]
+        if not known or len(known) < len(found):
             continue
-        places = [ranking.place(method) for ranking in rankings]
+        places = [place for place, _ in known]
         text = f"{title}: {paper.heading} takes place {min(places)} under "
         if min(places) == max(places):
             text += f"all {len(found)} combinations."
         else:
             text += f"{places.count(min(places))} of the {len(found)} combinations, and at worst place {max(places)}."
-        beaten = Counter(paper.label(other) for ranking in rankings for other in ranking.beaten_by(method))
-        leads = [f"{other} under {'all' if n == len(found) else n}" for other, n in beaten.most_common()]
+        beaten = Counter(paper.label(other) for _, others in known for other in others)
+        leads = [f"{other} under {'all' if n == len(found) else n} of them" for other, n in beaten.most_common()]
         yield f"{text} It is significantly ahead of {listed(leads) or 'no method under any'}."

@@ -97,7 +97,7 @@ def by_dataset(study: Study, entries: Sequence[Entry], name: str, metric: str, l
         f": mean ± standard deviation over the {unit}" if any(c.spread is not None for row in rows for c in row) else ""
     )
     caption = f"{metric_label(metric)} (%){where}{spread}.{' The best is in bold.' if metric in METRICS else ''}"
-    header = ["Dataset", *swept, *map(study.label, methods)]
+    header = ["Dataset", *map(study.heading, swept), *map(study.label, methods)]
     return Table(name, caption, header, rows, 1 + len(swept), names.notes(entries))
 
 

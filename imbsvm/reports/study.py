@@ -14,7 +14,8 @@ from imbsvm.reports import names
 from imbsvm.reports.leaderboard import Leaderboard
 from imbsvm.reports.render.blocks import Cell
 from imbsvm.reports.stats import Ranking, rank_if_possible
-from imbsvm.wording import listed
+from imbsvm.reports.stats.paired import WILCOXON_LEAST
+from imbsvm.wording import counted, listed
 
 COMPARE = "compare"  # the experiment of `imbsvm compare`
 
@@ -92,6 +93,10 @@ class Study:
         """Each of the methods or entrants once, in their order but for the focus."""
         return sorted(dict.fromkeys(columns), key=lambda column: column != self.focus)
 
+    def heading(self, swept: str) -> str:
+        """A swept key in words, unless it is the name of a method's parameter."""
+        return swept if swept in self.parameters else swept.replace("_", " ")
+
     def label(self, entrant: str) -> str:
         return self.labels[entrant]
 
@@ -157,6 +162,21 @@ class Study:
         tuned = dict.fromkeys(entry.protocol.metric for entry in self.entries if entry.protocol.metric != self.metric)
         return text + (f" The parameters were chosen by {listed(map(names.in_prose, tuned))}." if tuned else "")
 
+    def procedure(self) -> str:
+        """How the scores came about, for a paper's text."""
+        found: dict[str, dict[str, None]] = {}
+        for entry in self.entries:
+            found.setdefault(entry.protocol.describe(), {})[entry.dataset] = None
+        usual, *others = sorted(found, key=lambda text: -len(found[text]))
+        parts = [usual, *(f"On {listed(found[text], 6)}: {text}" for text in others)]
+        if grouped := {
+            r.dataset for r in finished(self.entries) if r.groups is not None and not r.protocol.given_folds
+        }:
+            where = f" on {counted(len(grouped), 'dataset')}" if len(self.datasets) > 1 else ""
+            copies = "" if any(entry.protocol.split_copies for entry in self.entries) else ", such as copies of a row,"
+            parts.append(f"Groups of rows{copies} stay in one fold{where}.")
+        return " ".join(parts)
+
     def findings(self) -> list[str]:
         """The verdict, as a paragraph per level, or per dataset if a comparison has too few to rank."""
         found = []
@@ -172,10 +192,9 @@ class Study:
         return found
 
     def _about(self, focus: str, ranking: Ranking) -> str:
-        apart = {method: test for method, test in ranking.versus.items() if test.p_holm < ranking.alpha}
-        better = [self.label(method) for method, test in apart.items() if test.r_plus > test.r_minus]
-        worse = [self.label(method) for method, test in apart.items() if test.r_plus < test.r_minus]
-        return (
-            f"{self.label(focus)} {ranking.standing(focus)} by {names.in_prose(self.metric)}. By Wilcoxon's test with "
-            f"Holm's correction it is {names.significance(better, worse)}."
-        )
+        standing = f"{self.label(focus)} {ranking.standing(focus)} by {names.in_prose(self.metric)}."
+        if len(ranking.scores) < WILCOXON_LEAST:
+            return f"{standing} These are too few datasets for Wilcoxon's test to show any difference."
+        sides = {self.label(method): test.side(ranking.alpha) for method, test in ranking.versus.items()}
+        better, worse = ([label for label in sides if sides[label] == side] for side in (1, -1))
+        return f"{standing} By Wilcoxon's test with Holm's correction it is {names.significance(better, worse)}."

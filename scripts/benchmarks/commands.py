@@ -39,12 +39,11 @@ def run() -> int:
         row("imbsvm run experiment=rifsvm dataset=uci/yeast, one worker", times[0])
         row(f"the same on two workers ({times[0] / times[1]:.2f}x)", times[1])
 
-        for rows in (1000, 10_000):
+        for rows in (1000, 10_000, 50_000):
             file = folder / f"rows{rows}.csv"
             np.savetxt(file, np.column_stack(generated(rows, 20, hard=True)), "%.6g", ",")
             seconds = _seconds("compare", file, "--out", folder / file.stem)
             row(f"imbsvm compare, {rows:,} hard rows of 20 features, {os.cpu_count()} workers", seconds)
     if (FINISHED / "report").is_dir():
-        row("imbsvm reproduce, on a finished run", _seconds("reproduce", "--out", FINISHED))
-        row("of which the report", _seconds("report", FINISHED))
+        row("imbsvm report, on a full reproduction", _seconds("report", FINISHED))
     return int(not np.array_equal(scores[0], scores[1]))

@@ -75,6 +75,7 @@ def test_k_sweep_shares_its_middle_and_its_control_with_the_main_experiment():
         ("experiment=rifsvm protocol.metric=gmean", "Did you mean g_mean?"),
         ("experiment=rifsvm label_noise=10", "such as 0.1"),
         ("experiment=rifsvm --ablate k_scale=2", "focus method"),
+        ("experiment=rifsvm --focus rifsmv", "Did you mean rifsvm"),
         ("experiment=rifsvm +experiment.scale=1", "Did you mean scaling?"),
         ("experiment=rifsvm +backend.worker=1", "Did you mean workers?"),
         ("experiment=rifsvm +papers.rifsvm.c=[1]", "Unknown axis 'c'"),

@@ -56,7 +56,7 @@ def test_the_published_numbers_confirm_what_they_can():
         "significant": "partly",
         "memorisation": "measured",
     }
-    assert "behind FSVM-CIL (1.82)" in wgmm["first"].evidence[1]
+    assert "first place goes to FSVM-CIL (1.82)" in wgmm["first"].evidence[1]
     assert "+1.50 points of G-mean on average over 18 tasks" in wgmm["memorisation"].evidence[0]
     assert not any(claim.provisional for claim in (*rifsvm.values(), *wgmm.values()))
 

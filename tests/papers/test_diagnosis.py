@@ -50,12 +50,12 @@ def test_a_cell_that_nothing_fits_is_unexplained_and_a_match_has_no_label():
     assert diagnose(table3({})) is None
     paper = table3({("uci/liver", "ifsvm"): 10, ("uci/wine", "ifsvm"): -10})
     assert labels_of(paper) == {("uci/liver", "ifsvm"): ["unexplained"], ("uci/wine", "ifsvm"): ["task in doubt"]}
-    assert diagnose(paper).sentence().startswith("Of the 2 scores that differ, 1 fit an explanation")
+    assert diagnose(paper).sentence().startswith("We have a compatible explanation for 1 of the 2 differing scores")
 
 
 @pytest.mark.parametrize(
     ("grid", "label"),
-    [([68, 75, 90], "below our grid"), ([67, 75, 90], "unexplained"), ([68, np.nan, 90], "unexplained")],
+    [([71, 75, 90], "below our grid"), ([70, 75, 90], "unexplained"), ([71, np.nan, 90], "unexplained")],
 )
 def test_only_a_whole_grid_has_a_worst_cell(grid, label):  # the published score is 67.82
     paper = table3({("uci/liver", "ifsvm"): 10}, grid_scores=np.array([grid]))
@@ -90,10 +90,10 @@ def test_other_jobs_explain_only_their_own_task_and_method():
 
 
 def test_shuffling_gives_the_odds_that_can_be_counted_by_hand():
-    """One task's gaps land on each of the 20 tasks equally often, and 3 of those are in doubt."""
+    """One task's gaps land on each of the 20 tasks equally often, and 2 of those are in doubt."""
     [count] = diagnose(table3({("uci/wine", method): -10 for method in ("ifsvm", "gfsvm")})).counts
     assert (count.name, count.cells, count.share) == ("task in doubt", 2, 1.0)
-    assert count.p == pytest.approx(3 / 20, abs=0.025)  # and not its square: the gaps move together
+    assert count.p == pytest.approx(2 / 20, abs=0.025)  # and not its square: the gaps move together
 
 
 def test_a_claim_that_rests_on_a_reading_says_so():
@@ -102,11 +102,20 @@ def test_a_claim_that_rests_on_a_reading_says_so():
         return paper, {a.id.rpartition("-")[2]: readings.with_readings(paper, a).evidence[-1] for a in questions(paper)}
 
     paper, found = answers(lambda task: 101.0)
-    assert "Of 2 combinations, 1 give “yes” and 1 give “no”" in found["first"]
+    assert "“yes” under 1 and “no” under 1 of the 2 combinations" in found["first"]
     assert "no bearing" in found["scores"]
     assert "the answer changes for first place and a significant lead" in readings.sentence(paper)
     assert "takes place 1 under 1 of the 2 combinations, and at worst place 2" in next(readings.standings(paper))
     assert "the same under all 2 combinations" in answers(lambda task: 1.0)[1]["first"]
+
+
+def test_readings_on_other_folds_are_not_used():
+    assert readings.combinations(table3({}, [reading(task, "fsvm_bd", 1.0) for task in PRINTED.index], seed=1)) == []
+
+
+def test_too_few_tasks_are_not_shuffled():
+    entries = [e for e in table3({("uci/wine", "ifsvm"): -10}).entries if e.dataset in ("uci/wine", "uci/liver")]
+    assert "chance" not in diagnose(shipped_papers(entries)[0]).sentence().lower()
 
 
 def test_an_unfinished_reading_is_not_used():
@@ -162,7 +171,8 @@ def test_robustness_is_the_loss_and_not_the_score():
         for rate in (0.0, 0.1, 0.2)
     ]
     rifsvm, wgmm = robustness.sentences(Study(records))
-    assert rifsvm.startswith("RIFSVM is significantly more robust")
-    assert "falls by 1.0 points at 10% (the control 4.0, p = 0.016)" in rifsvm  # 2 / 2^8, doubled by Holm
+    assert rifsvm.startswith("RIFSVM is significantly more robust at 10% and 20%")
+    assert "changes by -1.0 points at 10% (control -4.0, p = 0.016)" in rifsvm  # 2 / 2^8, doubled by Holm
     assert wgmm.startswith("WGMM is significantly less robust")
-    assert "not significantly" in robustness.sentences(Study(records[:27]))[0]
+    assert "It ends at 64.5, and the control at 78.5." in rifsvm
+    assert "too few tasks" in robustness.sentences(Study(records[:27]))[0]

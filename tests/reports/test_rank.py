@@ -143,6 +143,13 @@ def test_the_user_is_told_of_characters_that_no_font_has(rank, tmp_path):
     assert "The PDF figures cannot show \U00018b00" in (tmp_path / "here/index.html").read_text(encoding="utf-8")
 
 
+def test_a_character_that_the_usual_font_lacks_is_set_in_another(rank, tmp_path):
+    rank(WIDE.replace(",A,", ",\U0001d504,"), "--out", "here")  # a Fraktur A, which matplotlib's STIX fonts have
+    assert "cannot show" not in (tmp_path / "here/index.html").read_text(encoding="utf-8")
+    fonts = set(re.findall(rb"/BaseFont /\w+\+(\S+)", (tmp_path / "here/figures/ranks.pdf").read_bytes()))
+    assert any(not font.startswith((b"DejaVuSans", b"LastResort")) for font in fonts)
+
+
 def test_it_replaces_its_own_files_but_never_its_input_or_anything_else(rank, tmp_path):
     for _ in range(2):
         rank(WIDE, "--out", "site")

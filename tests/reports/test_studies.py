@@ -121,8 +121,14 @@ def test_a_users_paper_gets_verdicts_ranks_and_the_control_from_a_file(tmp_path)
     assert "mine has no verdicts" in Contents(results(records)).problems[0]
 
 
+def test_fractions_are_told_from_per_cent_for_each_metric(tmp_path):
+    (tmp_path / "t.csv").write_text("dataset,method,metric,value\na,lr,ROC AUC,0.93\na,lr,accuracy,95.2\n")
+    table = published.read(tmp_path / "t.csv", "t", "mine", "g_mean", ["a"], {"lr": "LR"})
+    assert table.scores["value"].tolist() == [93, 95.2]
+
+
 def test_a_papers_own_module_is_found_by_its_name(tmp_path, monkeypatch):
-    module = "from imbsvm.reports import paper\nclass Paper(paper.Paper):\n    readings = lambda self: ['We guess k.']"
+    module = "from imbsvm.reports import paper\nclass Paper(paper.Paper):\n    caveats = lambda self: ['We guess k.']"
     (tmp_path / "third_paper.py").write_text(module)
     (tmp_path / "t.csv").write_text("dataset,LR,GMM\na,70.5,60.5\nb,71.5,61.5\n")
     monkeypatch.syspath_prepend(tmp_path)

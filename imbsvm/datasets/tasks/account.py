@@ -1,5 +1,6 @@
 """The account of how a dataset was read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ import pandas as pd
 from imbsvm.datasets.dataset import Dataset
 from imbsvm.datasets.tasks.columns import Column
 from imbsvm.datasets.tasks.leaks import find_leaks
-from imbsvm.wording import counted
+from imbsvm.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,13 @@ class Reading:
             "choices": self.choices,
             "leaks": self.leaks,
         }
+
+
+def column_values(column: Mapping[str, Any]) -> str:
+    """The range or the levels of one of the columns in `Reading.summary`."""
+    if column.get("range"):
+        return "{:g} to {:g}".format(*column["range"])
+    return listed((level or "(blank)" for level in column.get("levels") or ()), 8)
 
 
 def short_form(summary: dict[str, Any]) -> str:

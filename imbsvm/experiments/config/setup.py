@@ -38,6 +38,7 @@ class Setup:
         for axes in (experiment["axes"], *config["papers"].values()):
             check_names(axes, known["experiment"]["axes"], "axis")
         check_names([experiment["kernel"]], KERNELS, "kernel")
+        check_names(filter(None, [config["focus"]]), options("method", self.folder), "focus method")
         for prefix, section, usual in (("", config, known), ("experiment.", experiment, known["experiment"])):
             for key, value in usual.items():
                 if type(value) in (int, bool, dict, list) and type(section[key]) is not type(value):

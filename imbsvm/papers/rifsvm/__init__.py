@@ -26,11 +26,11 @@ class Paper(paper.Paper):
     def claims(self) -> list[Answer]:
         return claims.claims(self)
 
-    def readings(self) -> list[str]:
-        return claims.readings(self)
+    def caveats(self) -> list[str]:
+        return claims.caveats(self)
 
     def doubtful_tasks(self) -> list[str]:
-        return ["uci/glass", "uci/wine", "uci/balance"]
+        return ["uci/glass", "uci/wine"]
 
     def findings(self) -> list[str]:
         return [*findings.findings(), finding_on_tasks(self.name, TASKS_TABLE)]

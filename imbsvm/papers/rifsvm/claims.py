@@ -65,7 +65,7 @@ def _k_near_root(paper: Paper) -> Evidence:
     return Evidence(bool(mean[near].max() > mean[~near].max()), text, table.shape[0] == len(K_TASKS) and len(mean) >= 5)
 
 
-def readings(paper: Paper) -> list[str]:
+def caveats(paper: Paper) -> list[str]:
     glass = published.wide("rifsvm").at["uci/glass", "rifsvm"]
     ours = {r.dataset: r.score()[0] for r in paper.select("rifsvm", method="rifsvm") if "glass" in r.dataset}
     found = listed(f"{score:.2f} on {task_label(task)}" for task, score in ours.items())
@@ -78,7 +78,6 @@ def readings(paper: Paper) -> list[str]:
         f"scores; only glass is judged and ranked. It prints a G-mean of {glass:.2f} for RIFSVM"
         + (f", and we get {found}." if found else "."),
         "For wine it names class 1 as the minority, but gives the size of class 3, which we use.",
-        "For balance we take the class that has the size in its Table 2. Its G-mean of 100 suggests an easier one.",
         "It gives neither the size of Data2 nor the tasks of its sweep over k, and Data1's spread is read as a "
         "standard deviation. In equation 24 we take the maximum over the majority rows.",
     ]

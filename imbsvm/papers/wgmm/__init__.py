@@ -23,8 +23,8 @@ class Paper(paper.Paper):
     def claims(self) -> list[Answer]:
         return claims.claims(self)
 
-    def readings(self) -> list[str]:
-        return ["The paper makes no test of significance, so that question is ours.", *claims.READINGS]
+    def caveats(self) -> list[str]:
+        return ["The paper makes no test of significance, so that question is ours.", *claims.CAVEATS]
 
     def findings(self) -> list[str]:
         return [*findings.findings(), finding_on_tasks(self.name, TASKS_TABLE)]

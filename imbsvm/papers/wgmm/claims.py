@@ -12,7 +12,7 @@ from imbsvm.reports.stats import rank
 from imbsvm.wording import counted, listed
 
 KERNELS = {"wgmm_linear": "Linear kernel", "wgmm_rbf": "RBF kernel"}
-READINGS = [
+CAVEATS = [
     "The paper does not say whether features are scaled or how folds are scored. We use raw features and pool "
     "the out-of-fold predictions, a reading inferred from its LR and WGMM columns.",
     "It names no variant of FSVM-CIL and no grid for GMM's influence width. We take the hyperplane distance "

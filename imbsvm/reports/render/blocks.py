@@ -79,7 +79,7 @@ class Text:
 @dataclass(frozen=True)
 class Items:
     lines: Sequence[str]
-    style: str = ""
+    style: str = ""  # "note", or "advice" for lines that name options, and so have no place in a paper
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ START = r"""% Compiles as it is, or by \input in a document that loads booktabs 
 """
 FOLDER = r"""% From another folder, say first where the figures are: \newcommand{\imbsvmfolder}{path/to/report/}
 \providecommand{\imbsvmfolder}{}
+\suppressfloats[t]
 """
 END = "\\imbsvmend\n"
 
@@ -64,7 +65,7 @@ def _paragraphs(block: Block) -> list[str]:
             return [latex(block.text)]
         case Text(style="verdict"):
             return [rf"\textbf{{{latex(block.text)}}}"]
-        case Items():
+        case Items() if block.style != "advice":
             return list(map(latex, block.lines))
         case Answer():
             return [rf"\paragraph{{{latex(block.question)}}} {block.word} {latex(' '.join(block.evidence))}"]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from imbsvm.datasets.tasks.account import column_values
 from imbsvm.metrics import Counts
 from imbsvm.reports import charts, names
 from imbsvm.reports.fit_code import fit_code
@@ -66,13 +67,8 @@ def _description(data: Mapping[str, Any]) -> str:
 
 
 def _columns(data: Mapping[str, Any]) -> Table:
-    def values(column: Mapping[str, Any]) -> str:
-        if column.get("range"):
-            return "from {:g} to {:g}".format(*column["range"])
-        return listed((f"“{level}”" for level in column.get("levels") or ()), 6)
-
     rows = [
-        [Cell(column["name"]), Cell(column["type"]), Cell(column["missing"], format=","), Cell(values(column))]
+        [Cell(column["name"]), Cell(column["type"]), Cell(column["missing"], format=","), Cell(column_values(column))]
         for column in data.get("columns", ())
     ]
     return Table("", "The columns, as they were read.", ["Column", "Kind", "Blanks", "Values"], rows)

@@ -7,6 +7,7 @@ from imbsvm.reports.diagnosis import LABELS, SHUFFLES, UNEXPLAINED, Count, Diagn
 from imbsvm.reports.paper import DIAGNOSIS, Paper
 from imbsvm.reports.render.blocks import Block, Cell, Group, Items, Table, Text
 from imbsvm.reports.stats import format_p
+from imbsvm.wording import listed
 
 
 def verdict(paper: Paper) -> list[str]:
@@ -19,7 +20,7 @@ def verdict(paper: Paper) -> list[str]:
 
 def labels(paper: Paper) -> Block:
     if not (found := diagnose(paper)):
-        return Group([])
+        return Group([Table(f"{paper.name}_labels{end}", "", [], []) for end in ("", "_by_method")])
     shown = {count.name for count in found.counts}
     lacking = paper.name in published.papers() and not paper.select(*(name + DIAGNOSIS for name in paper.tables))
     return Group(
@@ -46,14 +47,19 @@ def labels(paper: Paper) -> Block:
 def _counts(paper: Paper, found: Diagnosis) -> Table:
     def row(count: Count) -> list[Cell]:
         numbers = (count.first, count.cells, 100 * count.share, 100 * count.by_chance)
-        return [Cell(count.name), *(Cell(n, format=".0f") for n in numbers), Cell(format_p(count.p, prefix=False))]
+        return [
+            Cell(count.name),
+            *(Cell(n, format=".0f") for n in numbers),
+            Cell(format_p(count.p, prefix=False) if found.shuffled else None),
+        ]
 
     total, left = len(found.fits), len(found.fits) - found.any_label.cells
     rest = (left, left, 100 * left / total, 100 * (1 - found.any_label.by_chance))
     caption = (
         f"{paper.heading}: the labels of the published scores that differ from ours. “First” counts a score under the "
         f"first label that fits it, and “Fits” under each. “By chance” is the label's mean share in {SHUFFLES:,} "
-        "shuffles of the gaps among the tasks, and p is the part of the shuffles in which it fits at least as often."
+        "shuffles of the gaps among the tasks, and p is the part of the shuffles in which it fits at least as often, "
+        "with Holm's correction for the number of labels."
     )
     header = ["Label", "First", "Fits", "Share (%)", "By chance (%)", "p"]
     footer = [row(found.any_label), [Cell(UNEXPLAINED), *(Cell(n, format=".0f") for n in rest), Cell("")]]
@@ -78,18 +84,18 @@ def _by_method(paper: Paper, found: Diagnosis) -> Table:
 
 
 def other_readings(paper: Paper) -> Block:
-    if not (found := readings.combinations(paper)) or not (method := paper.proposed):
-        return Group([])
+    if not (found := readings.combinations(paper)) or not paper.proposed:
+        return Table(f"{paper.name}_readings", "", [], [])
     rows = []
     for each in found:
-        row = [Cell(paper.alternatives[m].get(reading, "as shipped")) for m, reading in each.readings.items()]
-        for _, *case in paper.ranked():
-            ranking = each.paper.ranking(*case)
-            ranked = ranking is not None and method in ranking.mean_ranks
-            row.append(
-                Cell(f"{ranking.place(method)} / {len(ranking.beaten_by(method))}" if ranking and ranked else None)
-            )
-        rows.append(row)
+        chosen = (paper.alternatives[method].get(reading, "as shipped") for method, reading in each.readings.items())
+        standings = (each.standing(*case) for _, *case in paper.ranked())
+        rows.append([*map(Cell, chosen), *(Cell(f"{s[0]} / {len(s[1])}" if s else None) for s in standings)])
+    once = dict.fromkeys(
+        paper.label(r.method)
+        for r in paper.select(*paper.tables)
+        if r.reconstructed and r.method not in paper.alternatives
+    )
     caption = (
         f"{paper.heading} under each combination of readings: its place, and the number of methods that it is "
         "significantly ahead of by Nemenyi's test."
@@ -99,8 +105,8 @@ def other_readings(paper: Paper) -> Block:
         [
             Text("Under other readings of the reconstructed methods", "heading"),
             Text(
-                "Where we had to guess part of a method, we also ran the other plausible guess, on the same grid and "
-                "folds. The readings were fixed before they were run."
+                f"For {readings.varied(paper)} we also ran another plausible guess, on the same grid and folds. These "
+                "readings were fixed before they were run." + (f" For {listed(once)} we ran only one." if once else "")
             ),
             Items(list(readings.standings(paper))),
             Table(f"{paper.name}_readings", caption, header, rows, len(paper.alternatives), paper.notes(*paper.tables)),

@@ -1,5 +1,6 @@
 """What a paper about one method shows besides scores: the datasets, the chosen parameters, times and sensitivity."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -76,23 +77,23 @@ def _times(study: Study, records: list[Record], where: str) -> Table:
     jobs = {(record.dataset, study.entrant(record)): record for record in records}
     shown = list(dict.fromkeys(record.dataset for record in records))
 
-    def per_split(name: str) -> np.ndarray:
+    def milliseconds(of: Callable[[Record], float]) -> np.ndarray:
         found = [[jobs.get((dataset, entrant)) for entrant in entrants] for dataset in shown]
-        seconds = [[getattr(r, name) / r.fold_scores[study.metric].size if r else np.nan for r in row] for row in found]
-        return 1000 * np.array(seconds)
+        return 1000 * np.array([[of(r) if r else np.nan for r in row] for row in found])
 
     def row(title: Cell, times: np.ndarray) -> list[Cell]:
         return [title, *bold_best([Cell(time, format=",.1f") for time in times], higher_is_better=False)]
 
-    fitting, tuning = per_split("evaluation_seconds"), per_split("selection_seconds")
+    fitting = milliseconds(lambda r: r.evaluation_seconds / r.fold_scores[study.metric].size)
+    tuning = milliseconds(lambda r: r.selection_seconds / len(r.chosen_cells))
     rows = [row(study.dataset_cell(dataset), times) for dataset, times in zip(shown, fitting, strict=True)]
     footer = (
         [row(Cell("Average"), fitting.mean(axis=0)), row(Cell("Average search"), tuning.mean(axis=0))] if rows else []
     )
     caption = (
         f"Training time{where}, in milliseconds per split, for preparing the features, one fit at the chosen "
-        "parameters and predicting the test rows. Lower is better. The last row gives the time of the search for "
-        "parameters, also per split. Jobs ran side by side, so small differences mean little."
+        "parameters and predicting the test rows. Lower is better. The last row gives the time of one search for "
+        "parameters. Jobs ran side by side, so small differences mean little."
     )
     return Table(f"{prefix(study)}times", caption, ["Dataset", *map(study.label, entrants)], rows, footer=footer)
 

@@ -74,7 +74,7 @@ def _claims(paper: Paper) -> list[Block]:
         Items([note for table in paper.tables.values() for note in table.notes], "note"),
         diagnosis.labels(paper),
         diagnosis.other_readings(paper),
-        Group([Text("Where our reading of the paper may be the cause", "heading"), Items(paper.readings())]),
+        Group([Text("Where our reading of the paper may be the cause", "heading"), Items(paper.caveats())]),
         Group([Text("What the published tables show by themselves", "heading"), Items(paper.findings())]),
     ]
 

@@ -8,7 +8,8 @@ import pandas as pd
 from imbsvm.reports import names
 from imbsvm.reports.names import CONTROL, in_prose
 from imbsvm.reports.render.blocks import Cell, Table
-from imbsvm.reports.stats import ALPHA, Versus, format_p, versus
+from imbsvm.reports.stats import Versus, format_p, versus
+from imbsvm.reports.stats.paired import WILCOXON_LEAST
 from imbsvm.reports.study import Study
 from imbsvm.wording import counted, listed
 
@@ -45,23 +46,36 @@ def results(study: Study) -> Iterator[Result]:
 
 def sentences(study: Study) -> list[str]:
     """For each method but the control, whether it is the more robust."""
-    found = list(results(study))
-    control = {each.rate: each.loss for each in found if each.method == CONTROL}
+    found, tasks = list(results(study)), len(_scores(study))
+    control = {each.rate: each for each in found if each.method == CONTROL}
     lines = []
     for method in dict.fromkeys(each.method for each in found if each.losses):
         noisy = [(each, each.losses) for each in found if each.method == method and each.losses]
-        sides = {"more" if test.r_plus > test.r_minus else "less" for _, test in noisy if test.p_holm < ALPHA}
-        how = f"significantly {' or, by the rate, '.join(sorted(sides))}" if sides else "not significantly more or less"
-        losses = (
-            f"{each.loss:z.1f} points at {each.rate:.0%} "
-            f"(the control {control[each.rate]:z.1f}, {format_p(test.p_holm)})"
+        changes = (
+            f"{-each.loss:+z.1f} points at {each.rate:.0%} (control {-control[each.rate].loss:+z.1f}, "
+            f"{format_p(test.p_holm)})"
             for each, test in noisy
         )
+        last = noisy[-1][0]
         lines.append(
-            f"{study.label(method)} is {how} robust to wrong labels than the class-weighted control. On "
-            f"{counted(len(_scores(study)), 'task')} its mean {in_prose(study.metric)} falls by {listed(losses)}."
+            f"{_verdict(study.label(method), {each.rate: test.side() for each, test in noisy}, tasks)} On "
+            f"{counted(tasks, 'task')} its mean {in_prose(study.metric)} changes by {listed(changes)}. It ends at "
+            f"{last.score:.1f}, and the control at {control[last.rate].score:.1f}."
         )
     return lines
+
+
+def _verdict(label: str, sides: dict[float, int], tasks: int) -> str:
+    """`sides` is 1 at each rate at which the control loses significantly more, and -1 where it loses less."""
+    if tasks < WILCOXON_LEAST:
+        return f"These are too few tasks to tell whether {label} is more robust to wrong labels than the control."
+    rates = {
+        word: [f"{rate:.0%}" for rate in sides if sides[rate] == side] for word, side in (("more", 1), ("less", -1))
+    }
+    if not any(rates.values()):
+        return f"{label} is neither significantly more nor less robust to wrong labels than the class-weighted control."
+    found = [f"significantly {word} robust at {listed(where)} wrong labels" for word, where in rates.items() if where]
+    return f"{label} is {listed(found)} than the class-weighted control."
 
 
 def table(study: Study) -> Table:

@@ -15,7 +15,7 @@ from imbsvm.reports.stats import Ranking, bayesian_signed_rank
 from imbsvm.reports.study import COMPARE, Level, Study, finished, score
 
 MOST_PANELS = 12  # a sweep over more datasets is drawn as their mean
-MOST_RANKED = 24  # a diagram of more entrants cannot be read
+MOST_RANKED = 32  # a diagram of more entrants cannot be read
 ROPE = 1.0  # points: a smaller difference counts as none in practice
 CREDIBLE = 0.95
 
@@ -43,13 +43,13 @@ def _level(study: Study, level: Level, end: str, palette: Mapping[str, Look]) ->
     start = prefix(study)
     yield main_table(study, level, f"{start}{study.metric}{end}")
     looks = {study.entrant(entry): palette[entry.method] for entry in level.entries}
-    if len(looks) > MOST_RANKED:
-        yield Text(f"There are more than {MOST_RANKED} methods and settings, which is too many for a diagram of ranks.")
-    elif len(looks) > 1 and len(study.datasets) > 1:
+    if len(looks) > 1 and len(study.datasets) > 1:
         ranking, notes = study.ranking(level), names.notes(level.entries)
         title = ", ".join(filter(None, (metric_label(study.metric), level.title)))
         name = f"{start}ranks{end}"
-        yield from ranking_blocks(ranking, name, title, study.label, notes, looks, f"{name}-{study.metric}")
+        diagram, table = ranking_blocks(ranking, name, title, study.label, notes, looks, f"{name}-{study.metric}")
+        crowded = f"There are more than {MOST_RANKED} methods and settings, which is too many for a diagram of ranks."
+        yield from (Text(crowded) if len(looks) > MOST_RANKED else diagram, table)
         if study.focus:
             yield _bayesian_table(study, ranking, f"{start}bayesian{end}", title, notes)
     for method in varied_methods(level):
@@ -83,7 +83,7 @@ def _sweeps(study: Study, palette: Mapping[str, Look]) -> Iterator[Drawing]:
     varied = [key for key in study.swept if values[key].nunique() > 1]
     for key in (key for key in varied if key != "seed"):
         means = _mean(scores.assign(x=values[key]), ["dataset", "method", "x"])
-        x_label = key.replace("_", " ") if key in study.conditions else key
+        x_label = study.heading(key)
         caption = f"The {in_prose(study.metric)} against {x_label}"
         caption += f", averaged over {', '.join(others)}" if (others := [k for k in varied if k != key]) else ""
         if len(study.datasets) > MOST_PANELS or (key in study.conditions and len(study.datasets) > 1):

@@ -9,6 +9,7 @@ from scipy.stats import rankdata
 from imbsvm.metrics import TIE_DIGITS
 
 ALPHA = 0.05
+WILCOXON_LEAST = 6  # with fewer datasets not even a clean sweep is significant at ALPHA
 PRIOR_STRENGTH = 0.5  # of the Bayesian test's one imagined tie, as its authors recommend
 POSTERIOR_SAMPLES = 50_000
 
@@ -29,6 +30,10 @@ class Versus:
     @property
     def tally(self) -> str:
         return f"{self.wins} / {self.ties} / {self.losses}"
+
+    def side(self, alpha: float = ALPHA) -> int:
+        """1 if the chosen method is significantly better after Holm's correction, -1 if it is worse, and else 0."""
+        return int(np.sign(self.r_plus - self.r_minus)) if self.p_holm < alpha else 0
 
 
 def versus(scores: pd.DataFrame, chosen: str) -> dict[str, Versus]:
