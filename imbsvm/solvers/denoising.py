@@ -21,8 +21,8 @@ VIOLATIONS = 4  # and how many times the KKT violation, on a margin
 class Denoised:
     """A function with its ties restored. The arrays have an entry per cell.
 
-    A value within `error` of a margin (-1 or 1) is on it, any other is rounded to a multiple of `step`, and a `flat`
-    model gives every row the value `level`.
+    A value within `error` of the boundary (0) or a margin (-1 or 1) is on it, any other is rounded to a multiple of
+    `step`, and a `flat` model gives every row the value `level`.
     """
 
     function: Function
@@ -44,7 +44,8 @@ class Denoised:
     def restore(self, values: np.ndarray) -> np.ndarray:
         """The function's values, a row per cell, with their ties restored."""
         step = self.step[:, None]
-        values = np.where(np.abs(np.abs(values) - 1) <= self.error[:, None], np.sign(values), values)
+        nearest = np.rint(values).clip(-1, 1)
+        values = np.where(np.abs(values - nearest) <= self.error[:, None], nearest, values)
         values = np.rint(values / step) * step
         values[self.flat] = self.level[self.flat, None]
         return values

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_classification
 
-from imbsvm import FSVMCIL, RIFSVM, WGMM
+from imbsvm import FSVMCIL, RIFSVM, WGMM, WeightedSVM
 from imbsvm.datasets import load
 
 
@@ -24,3 +24,12 @@ def test_a_constant_first_fit_passes_no_noise_into_the_weights(decay):
     for model in models:
         assert len(np.unique(model.memberships_)) == 2
         assert_allclose(model.decision_function(data.X), models[0].decision_function(data.X), atol=1e-5)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_row_on_the_boundary_gets_the_value_0_and_not_the_solvers_noise(kernel):
+    """The classes are mirror images, so the mirror is the boundary."""
+    rng = np.random.default_rng(0)
+    half, on_mirror = rng.normal([1, 0, 0], size=(400, 3)), rng.normal(size=(50, 3)) * [0, 1, 1]
+    model = WeightedSVM(kernel=kernel).fit(np.vstack([half, half * [-1, 1, 1]]), np.repeat([1, 0], 400))
+    assert_array_equal(model.decision_function(on_mirror), 0)

@@ -20,7 +20,7 @@ from imbsvm.solvers.qp.workspace import Workspace
 SMALL = 600  # up to this many rows, even a single problem is solved on the whole matrix
 FINEST = 1e-13  # no tolerance is finer: the gradient holds a label, and float64 has 16 digits
 COARSE = 1e-6  # a gradient with more noise than this cannot meet the default tolerance
-TALL = 3000  # rows; on fewer, the interior-point method's steps take longer than a whole decomposition
+TALL = 2000  # rows; on fewer, the interior-point method's steps take longer than a whole decomposition
 MANY = 8  # from this many cells on, one matrix product beats a pass over the kernel matrix for each
 
 
