@@ -11,7 +11,7 @@ from imbsvm.experiments.results import Entry, Record
 from imbsvm.reports import verdicts
 from imbsvm.reports.names import UNWEIGHTED
 from imbsvm.reports.paper import DIAGNOSIS, Paper
-from imbsvm.reports.stats import ALPHA
+from imbsvm.reports.stats import ALPHA, format_p
 from imbsvm.reports.stats.paired import holm
 from imbsvm.reports.study import score
 from imbsvm.wording import counted, listed
@@ -167,8 +167,10 @@ class Diagnosis:
             return text
         significant = {count.name for count in self.counts if count.p < ALPHA}
         beyond = listed(label.cause for label in LABELS if label.name in significant)
-        text += f" Chance alone would give one for about {labelled.by_chance * total:.0f}"
-        return f"{text}. What fits more often than by chance is {beyond}." if beyond else f"{text}, and none beats it."
+        text += f" By chance we would have one for about {labelled.by_chance * total:.0f} ({format_p(labelled.p)})."
+        if beyond:
+            return f"{text} What fits significantly more often than by chance is {beyond}."
+        return f"{text} No single explanation fits significantly more often than by chance."
 
 
 @lru_cache(maxsize=4)

@@ -87,5 +87,8 @@ def standings(paper: Paper) -> Iterator[str]:
         else:
             text += f"{places.count(min(places))} of the {len(found)} combinations, and at worst place {max(places)}."
         beaten = Counter(paper.label(other) for _, others in known for other in others)
-        leads = [f"{other} under {'all' if n == len(found) else n} of them" for other, n in beaten.most_common()]
-        yield f"{text} It is significantly ahead of {listed(leads) or 'no method under any'}."
+        leads = [
+            f"of {listed(other for other in beaten if beaten[other] == n)} under {'all' if n == len(found) else n}"
+            for n in sorted(set(beaten.values()), reverse=True)
+        ]
+        yield f"{text} It is significantly ahead {', and '.join(leads) or 'of no method under any'} of them."
