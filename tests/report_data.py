@@ -43,6 +43,7 @@ def record(experiment, dataset, method, scores, **changes):
         "y": np.repeat([0, 1], [8, 2]),
         "fold_scores": {m: np.full((2, 5), v) for m, v in scores.items()},
         "checksum": "c0ffee",
+        "key": f"{experiment} {dataset} {method} {changes.get('swept')}",
         "status": "done",
         "reason": "",
         "chosen_cells": np.array([cells - 1 if method != "wgmm" else 8 * 5 + 2]),

@@ -13,7 +13,7 @@ from imbsvm.metrics import METRICS
 from imbsvm.reports import published, write_report
 
 CELLS = {
-    "rifsvm": {"acfsvm": 5445, "gfsvm": 12584, "rflstsvm": 605},
+    "rifsvm": {"acfsvm": 5445, "gfsvm": 12584, "rflstsvm": 605, "fsvm_bd": 242},
     "wgmm_linear": {"lr": 1, "fsvm_cil": 80, "wgmm": 4096, "gmm": 704},
     "wgmm_rbf": {"fsvm_cil": 880, "wgmm": 45056, "gmm": 7744},
 }
