@@ -160,7 +160,7 @@ class _Decomposition:
         new = min(max(NEW_ROWS, free, int((BLOCK_SHARE * (free + NEW_ROWS / 3) * n) ** 0.5)), MAX_SET - free)
         fits = new >= NEW_ROWS  # if the free variables do not, they must compete like the others
         chosen = np.zeros(len(self.linear), bool)
-        chosen[self.awake] = _working_set(view, new if fits else MAX_SET // 3, fits, self.tol)
+        chosen[self.awake] = _working_set(view, new if fits else MAX_SET, fits, self.tol)
         kept = np.flatnonzero(chosen[self.rows])
         chosen[self.rows] = False
         self.rows = np.concatenate([self.rows[kept], np.flatnonzero(chosen)])
