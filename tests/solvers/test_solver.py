@@ -76,6 +76,18 @@ def test_kkt_conditions_without_the_whole_matrix(seed, monkeypatch):
     assert_optimal(solutions, gram(X - X.mean(axis=0), X - X.mean(axis=0), gamma), y)
 
 
+def test_a_few_more_free_multipliers_than_a_working_set_holds_need_few_rounds(monkeypatch):
+    rng, rounds, choose = np.random.default_rng(0), [], decomposition._working_set
+    X = rng.normal(size=(1000, 10))
+    y = np.sign(X[:, 0] + rng.normal(size=1000))
+    monkeypatch.setattr(decomposition, "MAX_SET", 700)
+    monkeypatch.setattr(decomposition, "_working_set", lambda *given: rounds.append(1) or choose(*given))
+    solutions = DualSolver(y).solve(Gaussian(X, 0.2), np.full((1, 1000), 100.0))
+    assert_optimal(solutions, gram(X, X, 0.2), y)
+    assert np.count_nonzero(solutions.beta % 100) > 700
+    assert len(rounds) < 40  # a third of the room would take 800
+
+
 def test_memory_kernel_without_its_feature_matrix(monkeypatch):
     monkeypatch.setattr(influence, "MAX_DENSE", 100)
     X, y, s, _ = random_problem(1, rows=700)
