@@ -44,7 +44,9 @@ def test_quick_reproduction_from_the_wheel_with_no_writable_cache(tmp_path, unpr
     assert "QUICK RUN" in python("-m", "imbsvm", "reproduce", "--quick", "--workers", "1")
     scores = pd.read_csv(empty / "out" / "quick" / "scores.csv")
     asked = {(name, method) for name, settings in conf.experiments().items() for method in settings["methods"]}
-    assert set(zip(scores["experiment"], scores["method"], strict=True)) == asked
+    ran = set(zip(scores["experiment"], scores["method"], strict=True))
+    assert {job for job in ran if not job[0].endswith("_diagnosis")} == asked
+    assert {("rifsvm_diagnosis", "acfsvm[class_ratio=False]"), ("wgmm_rbf_diagnosis", "svm")} < ran
     assert scores["quick"].all() and scores["value"].between(-100, 100).all() and not scores["failed_fits"].any()
     assert (empty / "out" / "quick" / "report" / "index.html").is_file()
     assert not [*site.rglob("*.nbi"), *home.iterdir()]
