@@ -98,6 +98,7 @@ class WGMM(KernelClassifier):
                             # The plain SVM is close, and far cheaper. Beyond a bump's price, the bump takes the slack.
                             capped = np.minimum(upper[:1], np.where(data.minority, lambda1, lambda2))
                             start = DualSolver(data.y, tol=1e-2, max_iter=group["max_iter"]).solve(base, capped)
+                            start.upper[:] = upper[:1]  # or the multipliers at a cap would follow it to the bound
                         solutions = solver.solve(kernel, upper, start)
                         start = solutions
                         models = CellModels.of(chunk, solutions, radii_=np.broadcast_to(radii, upper.shape))

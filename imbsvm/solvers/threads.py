@@ -11,7 +11,8 @@ from joblib import effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
-PIECE = 1 << 20  # kernel values: a few milliseconds, beside which handing a piece to a thread costs little
+PIECE = 4_000_000  # features of kernel values: over 0.1 ms, beside which handing a piece to a thread costs little
+EXPONENTIAL = 12  # costs as much as this many features
 LEAST_ROWS = 192  # in a piece, so that its matrix products run at full speed
 
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
@@ -24,21 +25,29 @@ def threads(n_jobs: int | None) -> Iterator[None]:
     if n_jobs is None or effective_n_jobs(n_jobs) == 1:
         yield
         return
-    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(effective_n_jobs(n_jobs)) as pool:
-        token = _pool.set(pool)
-        try:
+    pool = ThreadPoolExecutor(effective_n_jobs(n_jobs) - 1)  # the calling thread works too
+    token = _pool.set(pool)
+    try:
+        with _libraries().limit(limits=1, user_api="blas"):
             yield
-        finally:
-            _pool.reset(token)
+    finally:
+        _pool.reset(token)
+        pool.shutdown(cancel_futures=True)
 
 
 def each(function: Callable[[slice], T], pieces: Sequence[slice]) -> list[T]:
-    """The function's result for each piece."""
-    pool = _pool.get()
-    return list(pool.map(function, pieces) if pool and len(pieces) > 1 else map(function, pieces))
+    """The function's result for each piece. The pool begins at the first, and this thread at the last."""
+    if len(pieces) < 2 or not (pool := _pool.get()):
+        return list(map(function, pieces))
+    offered = [pool.submit(function, piece) for piece in pieces[:-1]]
+    own = [function(pieces[-1])]
+    while offered and offered[-1].cancel():
+        offered.pop()
+        own.append(function(pieces[len(offered)]))
+    return [future.result() for future in offered] + own[::-1]
 
 
-def runs(rows: int, columns: int) -> list[slice]:
-    """The rows of a matrix of this shape, in pieces of about equal size."""
-    count = max(1, min(rows * columns // PIECE, rows // LEAST_ROWS))
+def runs(rows: int, columns: int, features: int) -> list[slice]:
+    """The rows of a kernel matrix of this shape, in one piece or an even number of about equal ones."""
+    count = min(rows * columns * (features + EXPONENTIAL) // PIECE, rows // LEAST_ROWS) // 2 * 2 or 1
     return [slice(rows * piece // count, rows * (piece + 1) // count) for piece in range(count)]

@@ -85,7 +85,31 @@ def test_a_few_more_free_multipliers_than_a_working_set_holds_need_few_rounds(mo
     solutions = DualSolver(y).solve(Gaussian(X, 0.2), np.full((1, 1000), 100.0))
     assert_optimal(solutions, gram(X, X, 0.2), y)
     assert np.count_nonzero(solutions.beta % 100) > 700
-    assert len(rounds) < 40  # a third of the room would take 800
+    assert len(rounds) < 40
+
+
+def test_free_multipliers_that_far_outnumber_a_working_set_take_turns(monkeypatch):
+    """The smooth kernel ties all rows together, and the narrow one keeps them free, as in the memory machines."""
+    rng, rounds, choose = np.random.default_rng(0), [], decomposition._working_set
+    X = rng.normal(size=(3000, 10))
+    y = np.sign(X[:, 0] + rng.normal(size=3000))
+    monkeypatch.setattr(decomposition, "MAX_SET", 600)
+    monkeypatch.setattr(decomposition, "_working_set", lambda *given: rounds.append(1) or choose(*given))
+    solutions = DualSolver(y).solve(Sum(Gaussian(X, 0.01), 0.3, Gaussian(X, 50.0)), np.full((1, 3000), 100.0))
+    assert_optimal(solutions, gram(X, X, 0.01) + 0.3 * gram(X, X, 50.0), y)
+    assert np.count_nonzero(solutions.beta % 100) > 2000
+    assert len(rounds) < 400
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_working_sets_matrix_is_kept_in_place_whether_it_grows_or_shrinks(seed):
+    rng = np.random.default_rng(seed)
+    memory, (was, now) = rng.random(900), rng.integers(1, 31, 2)
+    old, new = memory[: was**2].reshape(was, was), memory[: now**2].reshape(now, now)
+    kept = np.sort(rng.permutation(was)[: rng.integers(min(was, now) + 1)])
+    expected = old[np.ix_(kept, kept)]
+    decomposition._keep(old, kept, new)
+    assert_array_equal(new[: len(kept), : len(kept)], expected)
 
 
 def test_memory_kernel_without_its_feature_matrix(monkeypatch):

@@ -56,7 +56,7 @@ class Kernel(Memo, ABC):
 
     def complete(self, rows: np.ndarray, K: np.ndarray, known: int) -> np.ndarray:
         """`block(rows)`, given room K for it in which the first `known` rows and columns are filled in."""
-        if not known:
+        if 4 * known < len(rows):  # the symmetry of a fresh block saves more
             return self.block(rows)
         K[known:] = strip = self.between(rows[known:], rows)
         K[:known, known:], K[known:, known:] = strip[:, :known].T, (strip[:, known:] + strip[:, known:].T) / 2

@@ -1,36 +1,43 @@
 """Squared Euclidean distances and Gaussians of them, a cache-sized tile at a time."""
 
 from collections.abc import Iterator
+from math import factorial, log
 
 import numpy as np
 
 from imbsvm.solvers.jit import bits, from_bits, inner, inner_sums
 from imbsvm.solvers.kernels.sparse_rows import sparse_tiles
+from imbsvm.solvers.lanes import filled, four_rows, load, panels_of, store
 from imbsvm.solvers.selection import kth_by_row
 from imbsvm.solvers.threads import each, runs
 
 WIDE = 24  # above this many features a matrix product beats direct differences
 TILE = 1 << 16  # entries
 NEGLIGIBLE = 80.0  # exp(-80) < 1e-34 is taken as 0, which keeps slow subnormal numbers out of later products
+LOG2_E = 1 / log(2)
+LOWEST = -NEGLIGIBLE * LOG2_E
+ROUNDER = 1.5 * 2**52  # adding it rounds a number, and leaves that in the low bits
+SERIES = tuple(log(2) ** power / factorial(power) for power in range(1, 13))  # of 2^r - 1, for |r| <= 1/2
+CACHED = 32  # panels that stay in the first-level cache
 
 
 @inner
-def _differences(A: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
-    """Distances from the rows of A to the columns of `columns`; both have a multiple of four features."""
-    n = columns.shape[1]
-    for start in range(0, n, 512):
-        stop = min(start + 512, n)
-        for i in range(len(A)):
-            target = out[i, start:stop]
-            for k in range(len(target)):
-                target[k] = 0.0
-            for f in range(0, len(columns), 4):
-                a0, a1, a2, a3 = A[i, f], A[i, f + 1], A[i, f + 2], A[i, f + 3]
-                b0, b1 = columns[f, start:stop], columns[f + 1, start:stop]
-                b2, b3 = columns[f + 2, start:stop], columns[f + 3, start:stop]
-                for k in range(len(target)):
-                    e0, e1, e2, e3 = b0[k] - a0, b1[k] - a1, b2[k] - a2, b3[k] - a3
-                    target[k] = target[k] + e0 * e0 + e1 * e1 + e2 * e2 + e3 * e3
+def _differences(A: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
+    """Distances from the rows of A to those in the panels."""
+    for start in range(0, len(panels), CACHED):
+        for first in range(0, len(A), 4):
+            h, i, j, k = four_rows(first, len(A))
+            for panel in range(start, min(start + CACHED, len(panels))):
+                to_h = to_i = to_j = to_k = filled(0.0)
+                for f in range(A.shape[1]):
+                    b = load(panels, panel, f)
+                    w, x, y, z = b - filled(A[h, f]), b - filled(A[i, f]), b - filled(A[j, f]), b - filled(A[k, f])
+                    to_h, to_i, to_j, to_k = to_h + w * w, to_i + x * x, to_j + y * y, to_k + z * z
+                column = panel * panels.shape[2]
+                store(out, h, column, to_h)
+                store(out, i, column, to_i)
+                store(out, j, column, to_j)
+                store(out, k, column, to_k)
 
 
 @inner_sums
@@ -52,31 +59,23 @@ def _from_products(A: np.ndarray, B: np.ndarray, norms: np.ndarray, out: np.ndar
 
 
 @inner
-def _decay(distances: np.ndarray, rates: np.ndarray) -> None:
-    """distances <- exp(-rates * distances), a rate per column, to rounding. Unlike libm's exp, this vectorises."""
+def _decay(distances: np.ndarray, powers: np.ndarray) -> None:
+    """distances <- 2^(powers * distances), with a negative power per column. Unlike libm's exp, this vectorises."""
+    c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12 = SERIES
     for i in range(len(distances)):
         row = distances[i]
         for k in range(len(row)):
-            exponent = rates[k] * row[k]
-            x = -exponent if exponent < NEGLIGIBLE else -NEGLIGIBLE
-            # exp(x) = 2^n exp(r) with |r| <= ln(2)/2. Adding 1.5 * 2^52 rounds n into the low bits.
-            shifted = x * 1.4426950408889634 + 6755399441055744.0
-            n = shifted - 6755399441055744.0
-            r = x - n * 0.6931471803691238 - n * 1.9082149292705877e-10
+            x = powers[k] * row[k]
+            shifted = x + ROUNDER
+            r = x - (shifted - ROUNDER)
             r2 = r * r
             r4 = r2 * r2
-            low = (1 / 2 + r * (1 / 6)) + r2 * (1 / 24 + r * (1 / 120))
-            middle = (1 / 720 + r * (1 / 5040)) + r2 * (1 / 40320 + r * (1 / 362880))
-            high = (1 / 3628800 + r * (1 / 39916800)) + r2 * (1 / 479001600)
-            series = 1 + (r + r2 * (low + r4 * (middle + r4 * high)))
+            low = (c1 + r * c2) + r2 * (c3 + r * c4)  # in parts that need not wait for each other
+            middle = (c5 + r * c6) + r2 * (c7 + r * c8)
+            high = (c9 + r * c10) + r2 * (c11 + r * c12)
+            series = 1 + r * (low + r4 * (middle + r4 * high))
             value = from_bits(bits(series) + (bits(shifted) << 52))
-            row[k] = value if exponent < NEGLIGIBLE else 0.0
-
-
-def _padded(A: np.ndarray) -> np.ndarray:
-    padded = np.zeros((len(A), -(-A.shape[1] // 4) * 4))
-    padded[:, : A.shape[1]] = A
-    return padded
+            row[k] = value if x > LOWEST else 0.0
 
 
 def tiles(
@@ -86,14 +85,14 @@ def tiles(
 
     Equal rows are at distance exactly 0. Tiles are views of `out`, or else of one buffer that the next tile overwrites.
     """
-    rates = None if rate is None else np.full(len(B), rate, dtype=float)
+    powers = None if rate is None else np.full(len(B), rate * -LOG2_E, dtype=float)
     if isinstance(A, np.ndarray):
         found = _dense_tiles(A, B, out)
     else:
         found = sparse_tiles(A, B, max(16 * TILE // max(len(B), 1), 8), out)  # tall, as each costs SciPy a millisecond
     for rows, tile in found:
-        if rates is not None:
-            _decay(tile, rates)
+        if powers is not None:
+            _decay(tile, powers)
         yield rows, tile
 
 
@@ -107,7 +106,7 @@ def _dense_tiles(A: np.ndarray, B: np.ndarray, out: np.ndarray | None) -> Iterat
             A, B = A - B[0], B - B[0]
         A, B, norms = np.ascontiguousarray(A), np.ascontiguousarray(B), np.einsum("ij,ij->i", B, B)
     else:
-        A, B = _padded(A), np.ascontiguousarray(_padded(B).T)
+        A, B = np.ascontiguousarray(A, float), panels_of(np.ascontiguousarray(B, float), np.arange(len(B)))
     for start in range(0, len(A), height):
         rows = slice(start, min(start + height, len(A)))
         tile = buffer[: rows.stop - start] if out is None else out[rows]
@@ -121,7 +120,7 @@ def _dense_tiles(A: np.ndarray, B: np.ndarray, out: np.ndarray | None) -> Iterat
 def gaussian(A: np.ndarray, B: np.ndarray, rate: float | np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """exp(-rate ||a - b||^2) for all rows a of A and b of B."""
     out = np.empty((len(A), len(B))) if out is None else out
-    each(lambda run: list(tiles(A[run], B, rate, out[run])), runs(len(A), len(B)))
+    each(lambda run: list(tiles(A[run], B, rate, out[run])), runs(len(A), *B.shape))
     return out
 
 
@@ -135,4 +134,4 @@ def kth_distance(B: np.ndarray, k: int, A: np.ndarray | None = None) -> np.ndarr
     def search(run: slice) -> np.ndarray:
         return np.concatenate([kth_by_row(tile, min(k, len(B))) for _, tile in tiles(A[run], B)])
 
-    return np.sqrt(np.concatenate(each(search, runs(len(A), len(B)))))
+    return np.sqrt(np.concatenate(each(search, runs(len(A), *B.shape))))

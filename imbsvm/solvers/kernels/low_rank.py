@@ -9,7 +9,6 @@ from imbsvm.solvers.blocked import product
 from imbsvm.solvers.kernels.distances import gaussian
 
 BLOCK = 96
-SLACK = 30  # the residual falls faster than the power law by which it is foretold
 
 
 def pivoted_cholesky(
@@ -21,12 +20,12 @@ def pivoted_cholesky(
     """
     n = len(X)
     rows, left, rank = np.empty((n, n)), np.ones(n), 0
-    seen = [(1, 1.0)]  # the rank and the largest residual after each block
+    seen = [(0, 1.0)]  # the rank and the largest residual after each block
     while (largest := left.max()) > residual(rank):
-        seen.append((max(rank, 1), largest))
+        seen.append((rank, largest))
         if most / 4 < rank < most:
             then, was = next(pair for pair in reversed(seen) if pair[0] <= rank / 2)
-            if largest * (largest / was) ** (np.log(most / rank) / np.log(rank / then)) > SLACK * residual(most):
+            if largest * (largest / was) ** ((most - rank) / (rank - then)) > residual(most):  # even at this pace
                 return None
         # Of the candidates, take those that stay near the largest residual: smaller pivots would lose accuracy.
         offered = np.argsort(-left, kind="stable")[: 2 * BLOCK] if rank else np.arange(0, n, n // BLOCK + 1)

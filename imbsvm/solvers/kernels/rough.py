@@ -2,29 +2,66 @@
 
 import numpy as np
 
-from imbsvm.solvers.jit import inner_sums
+from imbsvm.solvers.jit import inner, jit
+from imbsvm.solvers.lanes import filled, four_rows, load, panels_of, store
 from imbsvm.solvers.threads import each, runs
 
 EPSILON = 1.2e-7  # of float32
 LARGEST_NORM = 1e6  # squared; beyond it the exponents are all rounding error
 LOWEST = -60.0  # power of 2; smaller values are as good as 0, and would breed slow subnormal numbers
-TILE = 256, 512  # targets and centres whose exponents fit in the second-level cache
+TILE = 24, 128  # centres and targets whose exponents fit in the first-level cache
 SERIES = tuple(np.float32(np.log(2) ** power / np.prod(np.arange(1, power + 1))) for power in range(7))  # of 2^r
 
 
-@inner_sums
-def _add_powers(values: np.ndarray, exponents: np.ndarray, weights: np.ndarray) -> None:
-    """values += 2^exponents @ weights."""
+@inner
+def _add_powers(sums: np.ndarray, weights: np.ndarray, exponents: np.ndarray) -> None:
+    """sums += weights @ 2^exponents."""
     c0, c1, c2, c3, c4, c5, c6 = SERIES
-    for i in range(len(exponents)):
-        row, total = exponents[i], np.float32(0)
-        for k in range(len(row)):
+    for i in range(len(weights)):
+        row, weight = exponents[i], weights[i]
+        for k in range(len(sums)):
             x = row[k] if row[k] > np.float32(LOWEST) else np.float32(LOWEST)
             whole = np.rint(x)
             r = x - whole
-            series = np.float32(c0 + r * (c1 + r * (c2 + r * (c3 + r * (c4 + r * (c5 + r * c6))))))
-            total += weights[k] * np.int32(series.view(np.int32) + (np.int32(whole) << 23)).view(np.float32)
-        values[i] += total
+            r2 = r * r
+            series = np.float32((c0 + r * c1) + r2 * ((c2 + r * c3) + r2 * ((c4 + r * c5) + r2 * c6)))
+            sums[k] += weight * np.int32(series.view(np.int32) + (np.int32(whole) << 23)).view(np.float32)
+
+
+@inner
+def _products(A: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
+    """The products of the rows of A with those in the panels."""
+    for first in range(0, len(A), 4):
+        h, i, j, k = four_rows(first, len(A))
+        for panel in range(len(panels)):
+            of_h = of_i = of_j = of_k = filled(np.float32(0))
+            for f in range(A.shape[1]):
+                b = load(panels, panel, f)
+                of_h, of_i = of_h + b * filled(A[h, f]), of_i + b * filled(A[i, f])
+                of_j, of_k = of_j + b * filled(A[j, f]), of_k + b * filled(A[k, f])
+            column = panel * panels.shape[2]
+            store(out, h, column, of_h)
+            store(out, i, column, of_i)
+            store(out, j, column, of_j)
+            store(out, k, column, of_k)
+
+
+@jit
+def _add_tiles(values: np.ndarray, rows: np.ndarray, X: np.ndarray, centres: np.ndarray, weights: np.ndarray) -> None:
+    """values += weights @ 2^(centres X[rows]')."""
+    height, width = TILE
+    exponents, sums = np.empty(TILE, np.float32), np.empty(width, np.float32)
+    for start in range(0, len(rows), width):
+        panels = panels_of(X, rows[start : start + width])
+        count = len(panels) * panels.shape[2]
+        for top in range(0, len(centres), height):
+            for k in range(count):
+                sums[k] = 0.0
+            _products(centres[top : top + height], panels, exponents)
+            _add_powers(sums[:count], weights[top : top + height], exponents)
+            own = values[start : start + width]
+            for k in range(len(own)):
+                own[k] += sums[k]
 
 
 class RoughGaussian:
@@ -49,15 +86,10 @@ class RoughGaussian:
     def times(self, coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """(coef @ K)[rows]."""
         used, values, unit = np.flatnonzero(coef), np.zeros(len(rows)), np.abs(coef).max()
-        centres, weights, (height, width) = self._rows[used], (coef[used] / unit).astype(np.float32), TILE
+        centres, weights = self._rows[used], (coef[used] / unit).astype(np.float32)
         centres[:, -1], centres[:, -2] = centres[:, -2], 1.0
-
-        def add(run: slice) -> None:
-            targets, sums = self._rows[rows[run]], values[run]
-            for i in range(0, len(targets), height):
-                for k in range(0, len(used), width):
-                    exponents = targets[i : i + height] @ centres[k : k + width].T
-                    _add_powers(sums[i : i + height], exponents, weights[k : k + width])
-
-        each(add, runs(len(rows), len(used)))
+        each(
+            lambda run: _add_tiles(values[run], rows[run], self._rows, centres, weights),
+            runs(len(rows), *centres.shape),
+        )
         return values * unit

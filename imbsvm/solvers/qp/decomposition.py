@@ -13,7 +13,7 @@ import numpy as np
 from imbsvm.solvers.jit import FAR, copy, gather, jit
 from imbsvm.solvers.kernels import Kernel
 from imbsvm.solvers.qp.dense import optimise
-from imbsvm.solvers.qp.problem import Hessian, Point, count_free, interval, is_free, is_stale, rounding, violation
+from imbsvm.solvers.qp.problem import Hessian, Point, count_free, interval, is_free, rounding, violation
 from imbsvm.solvers.qp.workspace import Workspace, matrix_in
 from imbsvm.solvers.selection import smallest
 
@@ -24,6 +24,9 @@ MOST_BLUR = 0.1  # in units of the decision value
 CLOSE = 0.5  # above this violation a working set is a guess, and not worth solving exactly
 GOLDEN = (5**0.5 - 1) / 2  # its multiples, modulo 1, spread evenly
 GUESS = 3.0  # the factor by which a guess reduces the violation
+TURN = 10.0  # the factor by which a set that holds only some of the free variables reduces the violation
+WORST_SHARE = 0.15  # of such a set, the variables that violate most; the others are drawn by lot
+GENEROUS = 30.0  # the blur is a bound: until it is this many times the violation, the true error does not mislead
 SETTLED = 2.0  # below this violation, which is that of a cold start, the margin is known well enough to let rows sleep
 WAKEFUL = 0.02  # rows this near the margin never sleep
 ALARM = 8.0  # rows that fell asleep on a guess wake when the violation has fallen by this factor
@@ -78,13 +81,12 @@ def _working_set(point: Point, new: int, keep_free: bool, tol: float) -> np.ndar
 @jit
 def _keep(old: np.ndarray, kept: np.ndarray, new: np.ndarray) -> None:
     """new[:k, :k] = old[kept, kept], for k rising positions, even if both matrices begin at the same address."""
-    k, packed, row = len(kept), new.reshape(-1), np.empty(len(kept))
-    for i in range(k):  # every row moves towards the start...
-        gather(row, old[kept[i]], kept)
-        copy(packed[i * k : i * k + k], row)
-    for i in range(k - 1, 0, -1):  # ...and then away from it
-        copy(row, packed[i * k : i * k + k])
-        copy(new[i, :k], row)
+    k, row = len(kept), np.empty(len(kept))
+    for turn in range(2 * k):  # first the rows that move towards the start, in order; then the others, from the end
+        i = min(turn, 2 * k - 1 - turn)
+        if (i * len(new) <= kept[i] * len(old)) == (turn < k):
+            gather(row, old[kept[i]], kept)
+            copy(new[i, :k], row)
 
 
 class _Decomposition:
@@ -94,7 +96,8 @@ class _Decomposition:
         n = len(linear)
         self.kernel, self.linear, self.point, self.tol = kernel, linear, point, tol
         self.steps, self.noise, self.blur = 0, 0.0, blur
-        self.is_sharp = np.zeros(n, bool)  # rows whose gradient is free of the blur
+        self.error = np.full(n, blur)  # the part of the blur that each row has taken since it was last exact
+        self.lots = np.random.default_rng(0)
         self.awake, self.asleep = np.arange(n), np.arange(0)
         self.missed = np.zeros(n)  # the change in beta that the sleepers have not seen
         self.rows, self.block = np.arange(0), np.empty((0, 0))  # the latest working set
@@ -112,8 +115,7 @@ class _Decomposition:
                 if not len(self.asleep) and worst < SETTLED:
                     alarm = worst / ALARM if worst > CLOSE else 0.0
                     view = self._lull(worst)
-                self._choose(view)
-                self._solve(worst, limit)
+                self._round(view, worst, limit)
             elif not self._sharpen_doubtful():
                 return Outcome(self.steps, self.noise, self.blur)
 
@@ -122,8 +124,9 @@ class _Decomposition:
         return Point(lo[rows], hi[rows], beta[rows], g[rows], biased)
 
     @property
-    def _is_blurred(self) -> bool:
-        return is_stale(self.blur, self.noise, self.tol / 10)
+    def _harmless(self) -> float:
+        """The error that a gradient may keep to the end."""
+        return max(self.tol / 10, self.noise)
 
     def _lull(self, worst: float) -> Point:
         """Put the rows to sleep that are too far from the margin to matter soon. Returns the others."""
@@ -140,27 +143,49 @@ class _Decomposition:
         if len(rows) and change.any():
             values, error = self.kernel.estimate(change, rows, MOST_BLUR - self.blur)
             self.point.g[rows] += values
-            self.is_sharp[rows] &= error == 0
+            self.error[rows] += error
             self.blur += error
 
     def _sharpen_doubtful(self) -> bool:
         """Compute the exact gradient of the rows on which the blur could hide a violation, if there are any."""
-        if not self._is_blurred:
-            return False
-        rows = np.flatnonzero(~self.is_sharp & (_slack(self.point) < 2 * self.blur))
+        rows = np.flatnonzero((self.error > self._harmless) & (_slack(self.point) < 2 * self.blur))
         if len(rows):
             self.point.g[rows] = self.kernel.times_at(self.point.beta, rows) + self.linear[rows]
-            self.is_sharp[rows] = True
+            self.error[rows] = 0.0
         return len(rows) > 0
 
-    def _choose(self, view: Point) -> None:
-        """Set the next working set among the rows that are awake, and its matrix."""
+    def _round(self, view: Point, worst: float, limit: int) -> None:
+        """Choose a working set among the rows that are awake, and solve for it."""
         n, free = len(view.g), count_free(view)
         # A larger set saves rounds. In each, the free variables and about a third of the new ones move.
         new = min(max(NEW_ROWS, free, int((BLOCK_SHARE * (free + NEW_ROWS / 3) * n) ** 0.5)), MAX_SET - free)
-        fits = new >= NEW_ROWS  # if the free variables do not, they must compete like the others
+        goal = 0.7 * max(self.tol, self.noise)  # below what ties hide
+        if new < NEW_ROWS:
+            self._gather(self._by_lot(view, max(min(MAX_SET**2 // free, MAX_SET), MAX_SET // 3)))
+            self._sharpen_set(max(self._harmless, GENEROUS * worst))
+            goal = max(goal, worst / TURN)
+        else:
+            self._gather(_working_set(view, new, True, self.tol))
+            if worst > CLOSE:
+                goal = worst / GUESS
+            else:
+                self._sharpen_set(self._harmless)
+        self._solve(goal, limit)
+
+    def _by_lot(self, view: Point, size: int) -> np.ndarray:
+        """A mask of `size` variables, for when the free ones are too many for one set and must take turns.
+
+        The worst violators alone would not do: they lie close together, and what suits them upsets the others.
+        """
+        chosen = _working_set(view, int(WORST_SHARE * size), False, self.tol)
+        waiting = np.flatnonzero(~chosen & (_slack(view) <= 0))
+        chosen[self.lots.permutation(waiting)[: size - np.count_nonzero(chosen)]] = True
+        return chosen
+
+    def _gather(self, mask: np.ndarray) -> None:
+        """Make the working set and its matrix from a mask of the rows that are awake."""
         chosen = np.zeros(len(self.linear), bool)
-        chosen[self.awake] = _working_set(view, new if fits else MAX_SET, fits, self.tol)
+        chosen[self.awake] = mask
         kept = np.flatnonzero(chosen[self.rows])
         chosen[self.rows] = False
         self.rows = np.concatenate([self.rows[kept], np.flatnonzero(chosen)])
@@ -168,19 +193,24 @@ class _Decomposition:
         _keep(self.block, kept, self.room)
         self.block = self.kernel.complete(self.rows, self.room, len(kept))
 
-    def _solve(self, worst: float, limit: int) -> None:
+    def _sharpen_set(self, allowed: float) -> None:
+        """Compute the exact gradient of the rows in the working set whose error is over `allowed`."""
+        beta, rows = self.point.beta, self.rows
+        if (blurred := self.error[rows] > allowed).any():
+            outside, these = beta.copy(), rows[blurred]
+            outside[rows] = 0.0
+            inside = (self.block @ beta[rows])[blurred]
+            self.point.g[these] = inside + self.kernel.times_at(outside, these) + self.linear[these]
+            self.error[these] = 0.0
+
+    def _solve(self, goal: float, limit: int) -> None:
         """Solve for the working set, and bring the other rows that are awake up to date."""
         beta, g, rows = self.point.beta, self.point.g, self.rows
-        if worst <= CLOSE and self._is_blurred and not self.is_sharp[rows].all():
-            blurred, outside = ~self.is_sharp[rows], beta.copy()
-            outside[rows], these = 0.0, rows[blurred]
-            g[these] = (self.block @ beta[rows])[blurred] + self.kernel.times_at(outside, these) + self.linear[these]
-            self.is_sharp[rows] = True
         hessian, part = Hessian.of(self.block), self._part(rows)
-        goal = worst / GUESS if worst > CLOSE else 0.7 * max(self.tol, self.noise)  # below what ties hide
         self.work = Workspace.of(len(rows), self.work)
         self.steps += optimise(hessian, part, self.work, goal, limit - self.steps)
         self.blur += self.work.drift[0]
+        self.error[rows] += self.work.drift[0]
         self.noise = max(self.noise, rounding(hessian.diagonal, hessian.largest, part.beta))
         change, others = np.zeros(len(beta)), np.zeros(len(beta), bool)
         change[rows], beta[rows], g[rows] = part.beta - beta[rows], part.beta, part.g
