@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from sklearn.base import clone
-
 from imbsvm import conf
-from imbsvm.experiments import Job, Method
-from imbsvm.experiments.config.methods import ablated, shipped_method
+from imbsvm.experiments import Job
+from imbsvm.experiments.config.methods import ablated, adjusted, shipped_method
 from imbsvm.reports import published
 from imbsvm.reports.names import CONTROL, UNWEIGHTED
 from imbsvm.reports.paper import DIAGNOSIS
@@ -23,10 +21,5 @@ def diagnostic_jobs(jobs: Iterable[Job]) -> Iterator[Job]:
             info = {**job.info, "reading_of": name, "reading": change}
             yield replace(job, experiment=experiment, method=ablated(job.method, change), info=info)
         if name == CONTROL:
-            yield replace(job, experiment=experiment, method=_unweighted(job.method))
-
-
-def _unweighted(control: Method) -> Method:
-    plain = shipped_method(UNWEIGHTED)
-    estimator = clone(plain.estimator).set_params(kernel=control.estimator.kernel)
-    return replace(plain, estimator=estimator, grid=control.grid)
+            plain = adjusted(shipped_method(UNWEIGHTED), {"kernel": job.method.estimator.kernel}, {})
+            yield replace(job, experiment=experiment, method=replace(plain, grid=job.method.grid))

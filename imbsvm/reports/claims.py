@@ -46,13 +46,18 @@ def claims(paper: Paper) -> list[Answer]:
     """What any paper claims for the method that it proposes, then what only this one does."""
     if not (method := paper.proposed):
         return paper.claims()
-    first, significant = ([test(paper, method, *case) for case in paper.ranked()] for test in (_first, _significant))
+    first = [_first(paper, method, *case) for case in paper.ranked()]
     return [
         _own_scores(paper, method),
         answer(paper, "first", "Does it rank first among the paper's methods?", "first place", first),
-        answer(paper, "significant", "Is its lead significant?", "a significant lead", significant),
+        *([_lead(paper, method)] if paper.tests_significance else []),
         *paper.claims(),
     ]
+
+
+def _lead(paper: Paper, method: str) -> Answer:
+    evidence = [_significant(paper, method, *case) for case in paper.ranked()]
+    return answer(paper, "significant", "Is its lead significant?", "a significant lead", evidence)
 
 
 def against_control(paper: Paper) -> Answer | None:
@@ -64,7 +69,9 @@ def against_control(paper: Paper) -> Answer | None:
 
 
 def questions(paper: Paper) -> list[Answer]:
-    return [*claims(paper), *filter(None, [against_control(paper)])]
+    """The paper's claims, and then our own questions, which do not count towards its verdict."""
+    lead = _lead(paper, paper.proposed) if paper.proposed and not paper.tests_significance else None
+    return [*claims(paper), *filter(None, [lead, against_control(paper)])]
 
 
 def verdict(paper: Paper) -> list[str]:

@@ -40,12 +40,13 @@ class Paper:
     """
 
     title = ""  # as it is printed
+    tests_significance = True  # whether it claims that its lead is significant
 
     def __init__(
         self, name: str, proposed: str | None, tables: Mapping[str, PublishedTable], entries: Sequence[Entry]
     ) -> None:
         self.name, self.proposed, self.tables = name, proposed, tables
-        seeds = {entry.experiment: entry.seed for entry in sorted(entries, key=lambda entry: -entry.seed)}
+        seeds = _lowest_seeds(entries)
         self.entries = [entry for entry in entries if entry.seed == seeds[entry.experiment]]
         self.records = finished(self.entries)
         self.quick = any(entry.quick for entry in entries)
@@ -192,7 +193,7 @@ def shipped_papers(entries: Sequence[Entry]) -> list[Paper]:
     for name, experiments in published.papers().items():
         own = [entry for entry in entries if entry.experiment in experiments and _as_shipped(entry)]
         if any(entry.method != CONTROL for entry in own):
-            lowest = {e.experiment + DIAGNOSIS: e.seed for e in sorted(own, key=lambda entry: -entry.seed)}
+            lowest = {experiment + DIAGNOSIS: seed for experiment, seed in _lowest_seeds(own).items()}
             own += [entry for entry in entries if lowest.get(entry.experiment) == entry.seed]  # on the same folds
             tables = {each: published.shipped()[each] for each in experiments if each in published.shipped()}
             tables = dict(sorted(tables.items(), key=lambda item: item[1].name))
@@ -200,6 +201,10 @@ def shipped_papers(entries: Sequence[Entry]) -> list[Paper]:
             kind = getattr(import_module(settings["paper"]), "Paper", Paper) if settings.get("paper") else Paper
             found.append(kind(name, settings.get("proposed"), tables, own))
     return found
+
+
+def _lowest_seeds(entries: Sequence[Entry]) -> dict[str, int]:
+    return {entry.experiment: entry.seed for entry in sorted(entries, key=lambda entry: -entry.seed)}
 
 
 def _as_shipped(entry: Entry) -> bool:

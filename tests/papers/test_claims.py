@@ -8,7 +8,7 @@ from report_data import as_published, gap, record
 from imbsvm.papers.rifsvm import findings
 from imbsvm.papers.tasks import slips
 from imbsvm.reports import published
-from imbsvm.reports.claims import against_control, claims, verdict
+from imbsvm.reports.claims import questions, verdict
 from imbsvm.reports.paper import shipped_papers
 from imbsvm.reports.verdicts import judge, tally
 
@@ -19,7 +19,7 @@ def paper_of(records, name):
 
 def answers(records, name):
     paper = paper_of(records, name)
-    return {claim.id.rpartition("-")[2]: claim for claim in (*claims(paper), against_control(paper))}
+    return {claim.id.rpartition("-")[2]: claim for claim in questions(paper)}
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,12 @@ def test_the_published_numbers_confirm_what_they_can():
     assert "first place goes to FSVM-CIL (1.82)" in wgmm["first"].evidence[1]
     assert "+1.50 points of G-mean on average over 18 tasks" in wgmm["memorisation"].evidence[0]
     assert not any(claim.provisional for claim in (*rifsvm.values(), *wgmm.values()))
+
+
+def test_a_paper_is_not_judged_by_a_test_that_it_does_not_make():
+    rifsvm, wgmm = (" ".join(verdict(paper_of(as_published(), name))) for name in ("rifsvm", "wgmm"))
+    assert "a significant lead" in rifsvm
+    assert "a significant lead" not in wgmm
 
 
 @pytest.mark.parametrize("paper", ["rifsvm", "wgmm"])

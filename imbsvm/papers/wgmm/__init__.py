@@ -10,6 +10,7 @@ TASKS_TABLE = 1
 
 class Paper(paper.Paper):
     title = "Handling Imbalanced Classification Problems by Weighted Generalization Memorization Machine"
+    tests_significance = False
 
     def benchmarks(self) -> dict[str, str]:
         return claims.KERNELS
