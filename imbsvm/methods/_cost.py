@@ -5,6 +5,7 @@ from typing import NamedTuple
 from imbsvm.solvers.kernels import MAX_DENSE
 
 OVERHEAD = 1e-3  # seconds for any group of cells
+MANY_ROWS = 4000  # with more, the kernel values take over, and they grow with the square of the rows
 MANY_FEATURES = 12  # with more, a Gaussian kernel matrix seldom has a thin factor
 
 
@@ -24,5 +25,5 @@ class Cost(NamedTuple):
             return OVERHEAD + (self.single if cells == 1 else self.group + cells * self.cell) * size**power
         width = 1 + features / 200
         if cells <= 2 or rows > MAX_DENSE:  # no matrix is kept
-            return OVERHEAD + cells * self.single * size**1.5 * width
+            return OVERHEAD + cells * self.single * size**1.5 * max(1, rows / MANY_ROWS) ** 0.5 * width
         return OVERHEAD + self.group * size**2 * width + cells * self.cell * size**1.5

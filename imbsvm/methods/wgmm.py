@@ -49,7 +49,7 @@ class WGMM(KernelClassifier):
 
     _rules: ClassVar[dict[str, Rule]] = {"memorize": FLAG} | {f"lambda{i}": PENALTY for i in (1, 2, 3, 4)}
     _outer = ("kernel", "gamma", "lambda2")
-    _cost = Cost(0.035, 0.05, 3.5e-4)
+    _cost = Cost(0.05, 0.05, 3.5e-4)
 
     def __init__(
         self,

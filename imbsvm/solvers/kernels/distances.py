@@ -59,7 +59,7 @@ def _from_products(A: np.ndarray, B: np.ndarray, norms: np.ndarray, out: np.ndar
 
 
 @inner
-def _decay(distances: np.ndarray, powers: np.ndarray) -> None:
+def decay(distances: np.ndarray, powers: np.ndarray) -> None:
     """distances <- 2^(powers * distances), with a negative power per column. Unlike libm's exp, this vectorises."""
     c1, c2, c3, c4, c5, c6, c7, c8, c9, c10, c11, c12 = SERIES
     for i in range(len(distances)):
@@ -92,7 +92,7 @@ def tiles(
         found = sparse_tiles(A, B, max(16 * TILE // max(len(B), 1), 8), out)  # tall, as each costs SciPy a millisecond
     for rows, tile in found:
         if powers is not None:
-            _decay(tile, powers)
+            decay(tile, powers)
         yield rows, tile
 
 
@@ -106,7 +106,7 @@ def _dense_tiles(A: np.ndarray, B: np.ndarray, out: np.ndarray | None) -> Iterat
             A, B = A - B[0], B - B[0]
         A, B, norms = np.ascontiguousarray(A), np.ascontiguousarray(B), np.einsum("ij,ij->i", B, B)
     else:
-        A, B = np.ascontiguousarray(A, float), panels_of(np.ascontiguousarray(B, float), np.arange(len(B)))
+        A, B = np.array(A, float, order="C"), panels_of(np.array(B, float, order="C"), np.arange(len(B)))
     for start in range(0, len(A), height):
         rows = slice(start, min(start + height, len(A)))
         tile = buffer[: rows.stop - start] if out is None else out[rows]

@@ -1,16 +1,19 @@
 """The kernel of the memory machines: D D', where D[i, j] = exp(-rate_j ||x_i - centre_j||^2) is bump j at row i."""
 
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from imbsvm.solvers.blocked import gram, product
+from imbsvm.solvers.jit import jit
 from imbsvm.solvers.kernels.base import MAX_DENSE, Kernel, sparse_product
-from imbsvm.solvers.kernels.distances import gaussian, tiles
+from imbsvm.solvers.kernels.distances import LOG2_E, decay, gaussian, tiles
 from imbsvm.solvers.kernels.functions import Bumps, Function
 from imbsvm.solvers.kernels.overlaps import REACH, overlaps
+from imbsvm.solvers.threads import each, runs
 
 FEW = 500  # centres; with no more, D is quickest as a dense matrix
 DENSE = 0.3  # and so it is if over this share of it is within reach
@@ -115,12 +118,26 @@ class SparseInfluence(Influence):
 
 
 def _within_reach(X: np.ndarray, centres: np.ndarray, rate: np.ndarray) -> sparse.csr_array:
-    values, columns, counts, reach = [], [], [np.zeros(1, int)], REACH / rate
-    for _, squared in tiles(X, centres):
-        found = np.flatnonzero(squared < reach)
-        counts.append(np.diff(found.searchsorted(len(centres) * np.arange(len(squared) + 1))))
-        column = found - np.repeat(len(centres) * np.arange(len(squared)), counts[-1])
-        values.append(np.exp(-rate[column] * squared.ravel()[found]))
-        columns.append(column.astype(np.int32))
-    starts = np.concatenate(counts).cumsum(dtype=np.int32)
-    return sparse.csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(X), len(centres)))
+    def search(run: slice) -> list[tuple[np.ndarray, ...]]:
+        return [_reached(squared, rate) for _, squared in tiles(X[run], centres)]
+
+    found = chain.from_iterable(each(search, runs(len(X), *centres.shape)))
+    values, columns, counts = map(np.concatenate, zip(*found, strict=True))
+    starts = np.append(0, counts).cumsum(dtype=np.int32)
+    return sparse.csr_array((values, columns, starts), shape=(len(X), len(centres)))
+
+
+@jit
+def _reached(squared: np.ndarray, rate: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values of the bumps that are within reach, their columns, and how many each row has."""
+    values, columns = np.empty(squared.size), np.empty(squared.size, np.int32)
+    counts, total = np.empty(len(squared), np.int32), np.uint64(0)
+    for i in range(len(squared)):
+        row, before = squared[i], total
+        for k in range(len(row)):
+            values[total], columns[total] = rate[k] * row[k], k
+            total += np.uint64(rate[k] * row[k] < REACH)
+        counts[i] = total - before
+    found = values[:total].copy()
+    decay(found.reshape(1, -1), np.full(len(found), -LOG2_E))
+    return found, columns[:total].copy(), counts

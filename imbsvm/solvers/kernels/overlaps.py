@@ -10,7 +10,7 @@ from imbsvm.solvers.jit import bits, inner, jit, spend
 
 LEVELS, HALVINGS = 14, 3  # an entry's level counts the steps, of so many halvings each, by which it lies below 1
 REACH = LEVELS * HALVINGS * np.log(2)  # entries and products below exp(-REACH), which is 2e-13, are left out
-STRIP = 32  # rows
+STRIP = 512  # rows
 CROWDED = 1 / 20  # a bump that joins over this share of all pairs of rows is quicker in a dense product
 
 

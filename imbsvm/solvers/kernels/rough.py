@@ -88,8 +88,6 @@ class RoughGaussian:
         used, values, unit = np.flatnonzero(coef), np.zeros(len(rows)), np.abs(coef).max()
         centres, weights = self._rows[used], (coef[used] / unit).astype(np.float32)
         centres[:, -1], centres[:, -2] = centres[:, -2], 1.0
-        each(
-            lambda run: _add_tiles(values[run], rows[run], self._rows, centres, weights),
-            runs(len(rows), *centres.shape),
-        )
+        pieces = runs(len(rows), *centres.shape)
+        each(lambda run: _add_tiles(values[run], rows[run], self._rows, centres, weights), pieces)
         return values * unit
