@@ -5,13 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from math import inf
 from typing import TypeVar
 
 from joblib import effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
-PIECE = 4_000_000  # features of kernel values: over 0.1 ms, beside which handing a piece to a thread costs little
+PIECE = 8_000_000  # features of kernel values: over 0.2 ms, beside which handing a piece to a thread costs little
 EXPONENTIAL = 12  # costs as much as this many features
 LEAST_ROWS = 192  # in a piece, so that its matrix products run at full speed
 
@@ -35,9 +36,12 @@ def threads(n_jobs: int | None) -> Iterator[None]:
         pool.shutdown(cancel_futures=True)
 
 
-def each(function: Callable[[slice], T], pieces: Sequence[slice]) -> list[T]:
-    """The function's result for each piece. The pool begins at the first, and this thread at the last."""
-    if len(pieces) < 2 or not (pool := _pool.get()):
+def each(function: Callable[[slice], T], pieces: Sequence[slice], work: float = inf) -> list[T]:
+    """The function's result for each piece. The pool begins at the first, and this thread at the last.
+
+    `work` is the `cost` of all pieces, where they may be too small to share.
+    """
+    if len(pieces) < 2 or work < 2 * PIECE or not (pool := _pool.get()):
         return list(map(function, pieces))
     offered = [pool.submit(function, piece) for piece in pieces[:-1]]
     own = [function(pieces[-1])]
@@ -47,7 +51,12 @@ def each(function: Callable[[slice], T], pieces: Sequence[slice]) -> list[T]:
     return [future.result() for future in offered] + own[::-1]
 
 
+def cost(rows: int, columns: int, features: int) -> int:
+    """The work of a kernel matrix of this shape, in the unit of `PIECE`."""
+    return rows * columns * (features + EXPONENTIAL)
+
+
 def runs(rows: int, columns: int, features: int) -> list[slice]:
     """The rows of a kernel matrix of this shape, in one piece or an even number of about equal ones."""
-    count = min(rows * columns * (features + EXPONENTIAL) // PIECE, rows // LEAST_ROWS) // 2 * 2 or 1
+    count = min(cost(rows, columns, features) // PIECE, rows // LEAST_ROWS) // 2 * 2 or 1
     return [slice(rows * piece // count, rows * (piece + 1) // count) for piece in range(count)]

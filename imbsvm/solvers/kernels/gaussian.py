@@ -11,7 +11,7 @@ from imbsvm.solvers.kernels.base import Kernel
 from imbsvm.solvers.kernels.distances import NEGLIGIBLE, gaussian, tiles
 from imbsvm.solvers.kernels.functions import Bumps, Function
 from imbsvm.solvers.kernels.rough import RoughGaussian
-from imbsvm.solvers.threads import each
+from imbsvm.solvers.threads import cost, each
 
 MOST_SQUARINGS = 5  # each doubles the rounding error, so after these the kernel is computed afresh
 PANEL = 168  # columns of a matrix that are computed together
@@ -83,7 +83,8 @@ class Gaussian(Kernel):
 
         count = -(-(len(X) - known) // PANEL)
         edges = [known + (len(X) - known) * panel // max(count, 1) for panel in range(count + 1)]
-        each(fill, [slice(*pair) for pair in pairwise(edges)][::-1])  # the longest first, to end level
+        panels = [slice(*pair) for pair in pairwise(edges)][::-1]  # the longest first, to end level
+        each(fill, panels, work=cost(len(X) - known, *X.shape) // 2)
         return K
 
     def times_at(self, coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
