@@ -69,7 +69,7 @@ def filled(_: Any, number: Any) -> Any:
 
 
 @_untyped
-def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
+def _store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     """Write the lanes into a row of a C-contiguous matrix, from `column` on and as far as the row goes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -122,3 +122,12 @@ def panels_of(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def four_rows(first: int, rows: int) -> tuple[int, int, int, int]:
     """The rows from `first` on, with the last in place of those that do not exist."""
     return first, min(first + 1, rows - 1), min(first + 2, rows - 1), min(first + 3, rows - 1)
+
+
+@inner
+def store_four(matrix: np.ndarray, rows: tuple[int, ...], column: int, lanes: tuple[Any, ...]) -> None:
+    """Write one value into each of `four_rows`."""
+    _store(matrix, rows[0], column, lanes[0])
+    _store(matrix, rows[1], column, lanes[1])
+    _store(matrix, rows[2], column, lanes[2])
+    _store(matrix, rows[3], column, lanes[3])

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from math import inf
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import effective_n_jobs
 from threadpoolctl import ThreadpoolController
@@ -51,12 +51,12 @@ def each(function: Callable[[slice], T], pieces: Sequence[slice], work: float = 
     return [future.result() for future in offered] + own[::-1]
 
 
-def cost(rows: int, columns: int, features: int) -> int:
-    """The work of a kernel matrix of this shape, in the unit of `PIECE`."""
-    return rows * columns * (features + EXPONENTIAL)
+def cost(rows: int, B: Any) -> int:
+    """The work of the kernel between so many rows and those of B. Of a sparse B only the stored entries count."""
+    return int(rows * (B.size + EXPONENTIAL * len(B)))
 
 
-def runs(rows: int, columns: int, features: int) -> list[slice]:
-    """The rows of a kernel matrix of this shape, in one piece or an even number of about equal ones."""
-    count = min(cost(rows, columns, features) // PIECE, rows // LEAST_ROWS) // 2 * 2 or 1
+def runs(rows: int, B: Any) -> list[slice]:
+    """The rows of such a kernel, in one piece or an even number of about equal ones."""
+    count = min(cost(rows, B) // PIECE, rows // LEAST_ROWS) // 2 * 2 or 1
     return [slice(rows * piece // count, rows * (piece + 1) // count) for piece in range(count)]

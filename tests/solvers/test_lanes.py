@@ -40,7 +40,7 @@ def test_rough_sums_keep_within_their_stated_error(seed):
 
 @pytest.mark.parametrize("n_jobs", [None, 2, 5])
 def test_every_piece_is_done_once_and_answered_in_order(n_jobs):
-    pieces, done = runs(10_000, 10_000, 10), []
+    pieces, done = runs(10_000, np.empty((10_000, 10))), []
     with threads(n_jobs):
         found = each(lambda piece: done.append(piece.start) or np.sort(np.arange(10_000))[piece], pieces)
     assert len(pieces) > 10

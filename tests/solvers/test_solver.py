@@ -76,29 +76,23 @@ def test_kkt_conditions_without_the_whole_matrix(seed, monkeypatch):
     assert_optimal(solutions, gram(X - X.mean(axis=0), X - X.mean(axis=0), gamma), y)
 
 
-def test_a_few_more_free_multipliers_than_a_working_set_holds_need_few_rounds(monkeypatch):
+@pytest.mark.parametrize(
+    ("rows", "most", "gamma", "ridge", "free", "most_rounds"),
+    [(1000, 700, 0.2, 0.0, 700, 40), (3000, 600, 0.01, 0.3, 2000, 400)],
+)
+def test_free_multipliers_that_outnumber_a_working_set_need_few_rounds(
+    rows, most, gamma, ridge, free, most_rounds, monkeypatch
+):
+    """A wide kernel ties all rows together, and a narrow one keeps them free, as in the memory machines."""
     rng, rounds, choose = np.random.default_rng(0), [], decomposition._working_set
-    X = rng.normal(size=(1000, 10))
-    y = np.sign(X[:, 0] + rng.normal(size=1000))
-    monkeypatch.setattr(decomposition, "MAX_SET", 700)
+    X = rng.normal(size=(rows, 10))
+    y = np.sign(X[:, 0] + rng.normal(size=rows))
+    monkeypatch.setattr(decomposition, "MAX_SET", most)
     monkeypatch.setattr(decomposition, "_working_set", lambda *given: rounds.append(1) or choose(*given))
-    solutions = DualSolver(y).solve(Gaussian(X, 0.2), np.full((1, 1000), 100.0))
-    assert_optimal(solutions, gram(X, X, 0.2), y)
-    assert np.count_nonzero(solutions.beta % 100) > 700
-    assert len(rounds) < 40
-
-
-def test_free_multipliers_that_far_outnumber_a_working_set_take_turns(monkeypatch):
-    """The smooth kernel ties all rows together, and the narrow one keeps them free, as in the memory machines."""
-    rng, rounds, choose = np.random.default_rng(0), [], decomposition._working_set
-    X = rng.normal(size=(3000, 10))
-    y = np.sign(X[:, 0] + rng.normal(size=3000))
-    monkeypatch.setattr(decomposition, "MAX_SET", 600)
-    monkeypatch.setattr(decomposition, "_working_set", lambda *given: rounds.append(1) or choose(*given))
-    solutions = DualSolver(y).solve(Sum(Gaussian(X, 0.01), 0.3, Gaussian(X, 50.0)), np.full((1, 3000), 100.0))
-    assert_optimal(solutions, gram(X, X, 0.01) + 0.3 * gram(X, X, 50.0), y)
-    assert np.count_nonzero(solutions.beta % 100) > 2000
-    assert len(rounds) < 400
+    solutions = DualSolver(y).solve(Sum(Gaussian(X, gamma), ridge, Gaussian(X, 50.0)), np.full((1, rows), 100.0))
+    assert_optimal(solutions, gram(X, X, gamma) + ridge * gram(X, X, 50.0), y)
+    assert np.count_nonzero(solutions.beta % 100) > free
+    assert len(rounds) < most_rounds
 
 
 @pytest.mark.parametrize("seed", range(40))

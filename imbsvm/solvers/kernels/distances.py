@@ -7,7 +7,7 @@ import numpy as np
 
 from imbsvm.solvers.jit import bits, from_bits, inner, inner_sums
 from imbsvm.solvers.kernels.sparse_rows import sparse_tiles
-from imbsvm.solvers.lanes import filled, four_rows, load, panels_of, store
+from imbsvm.solvers.lanes import filled, four_rows, load, panels_of, store_four
 from imbsvm.solvers.selection import kth_by_row
 from imbsvm.solvers.threads import each, runs
 
@@ -33,11 +33,7 @@ def _differences(A: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
                     b = load(panels, panel, f)
                     w, x, y, z = b - filled(A[h, f]), b - filled(A[i, f]), b - filled(A[j, f]), b - filled(A[k, f])
                     to_h, to_i, to_j, to_k = to_h + w * w, to_i + x * x, to_j + y * y, to_k + z * z
-                column = panel * panels.shape[2]
-                store(out, h, column, to_h)
-                store(out, i, column, to_i)
-                store(out, j, column, to_j)
-                store(out, k, column, to_k)
+                store_four(out, (h, i, j, k), panel * panels.shape[2], (to_h, to_i, to_j, to_k))
 
 
 @inner_sums
@@ -120,7 +116,7 @@ def _dense_tiles(A: np.ndarray, B: np.ndarray, out: np.ndarray | None) -> Iterat
 def gaussian(A: np.ndarray, B: np.ndarray, rate: float | np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """exp(-rate ||a - b||^2) for all rows a of A and b of B."""
     out = np.empty((len(A), len(B))) if out is None else out
-    each(lambda run: list(tiles(A[run], B, rate, out[run])), runs(len(A), *B.shape))
+    each(lambda run: list(tiles(A[run], B, rate, out[run])), runs(len(A), B))
     return out
 
 
@@ -134,4 +130,4 @@ def kth_distance(B: np.ndarray, k: int, A: np.ndarray | None = None) -> np.ndarr
     def search(run: slice) -> np.ndarray:
         return np.concatenate([kth_by_row(tile, min(k, len(B))) for _, tile in tiles(A[run], B)])
 
-    return np.sqrt(np.concatenate(each(search, runs(len(A), *B.shape))))
+    return np.sqrt(np.concatenate(each(search, runs(len(A), B))))

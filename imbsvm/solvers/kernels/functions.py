@@ -32,7 +32,7 @@ class Bumps:
             for rows, tile in tiles(X[run], self.centres, self.rate):
                 np.matmul(tile, self.coef.T, out=values[run][rows])
 
-        each(add, runs(len(X), *self.centres.shape) if len(self.centres) else [])
+        each(add, runs(len(X), self.centres) if len(self.centres) else [])
         return values.T
 
 

@@ -84,7 +84,7 @@ class Gaussian(Kernel):
         count = -(-(len(X) - known) // PANEL)
         edges = [known + (len(X) - known) * panel // max(count, 1) for panel in range(count + 1)]
         panels = [slice(*pair) for pair in pairwise(edges)][::-1]  # the longest first, to end level
-        each(fill, panels, work=cost(len(X) - known, *X.shape) // 2)
+        each(fill, panels, work=cost(len(X) - known, X) // 2)
         return K
 
     def times_at(self, coef: np.ndarray, rows: np.ndarray) -> np.ndarray:

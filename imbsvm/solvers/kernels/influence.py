@@ -121,7 +121,7 @@ def _within_reach(X: np.ndarray, centres: np.ndarray, rate: np.ndarray) -> spars
     def search(run: slice) -> list[tuple[np.ndarray, ...]]:
         return [_reached(squared, rate) for _, squared in tiles(X[run], centres)]
 
-    found = chain.from_iterable(each(search, runs(len(X), *centres.shape)))
+    found = chain.from_iterable(each(search, runs(len(X), centres)))
     values, columns, counts = map(np.concatenate, zip(*found, strict=True))
     starts = np.append(0, counts).cumsum(dtype=np.int32)
     return sparse.csr_array((values, columns, starts), shape=(len(X), len(centres)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from imbsvm.solvers.jit import inner, jit
-from imbsvm.solvers.lanes import filled, four_rows, load, panels_of, store
+from imbsvm.solvers.lanes import filled, four_rows, load, panels_of, store_four
 from imbsvm.solvers.threads import each, runs
 
 EPSILON = 1.2e-7  # of float32
@@ -39,11 +39,7 @@ def _products(A: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
                 b = load(panels, panel, f)
                 of_h, of_i = of_h + b * filled(A[h, f]), of_i + b * filled(A[i, f])
                 of_j, of_k = of_j + b * filled(A[j, f]), of_k + b * filled(A[k, f])
-            column = panel * panels.shape[2]
-            store(out, h, column, of_h)
-            store(out, i, column, of_i)
-            store(out, j, column, of_j)
-            store(out, k, column, of_k)
+            store_four(out, (h, i, j, k), panel * panels.shape[2], (of_h, of_i, of_j, of_k))
 
 
 @jit
@@ -88,6 +84,6 @@ class RoughGaussian:
         used, values, unit = np.flatnonzero(coef), np.zeros(len(rows)), np.abs(coef).max()
         centres, weights = self._rows[used], (coef[used] / unit).astype(np.float32)
         centres[:, -1], centres[:, -2] = centres[:, -2], 1.0
-        pieces = runs(len(rows), *centres.shape)
+        pieces = runs(len(rows), centres)
         each(lambda run: _add_tiles(values[run], rows[run], self._rows, centres, weights), pieces)
         return values * unit
