@@ -17,6 +17,7 @@ from imbsvm.solvers.kernels.distances import kth_distance, tiles
 from imbsvm.solvers.kernels.folds import Fold, FoldGaussian
 from imbsvm.solvers.kernels.linear import SparseLinear
 from imbsvm.solvers.kernels.sparse_rows import squared_norms
+from imbsvm.solvers.selection import kth_by_row
 
 TIE = 1e-9  # squared distances that agree this closely are equal but for rounding
 
@@ -104,12 +105,14 @@ def _minority_shares(data: TrainingSet, most: int) -> np.ndarray:
     shares = np.empty((len(own), len(k)))
     for rows, squared in tiles(data.X[own], data.X):
         squared[np.arange(len(squared)), own[rows]] = np.inf
-        radii = np.sort(np.partition(squared, len(k) - 1)[:, : len(k)])
-        row, near = np.divmod(np.flatnonzero(squared <= radii[:, -1:] * (1 + TIE)), len(data.X))
+        reach = kth_by_row(squared, len(k))[:, None] * (1 + TIE)
+        row, near = np.divmod(np.flatnonzero(squared <= reach), len(data.X))
         distance, rare = squared[row, near][:, None], data.minority[near][:, None]
+        starts = row.searchsorted(np.arange(len(squared)))
+        radii = distance[np.lexsort([distance[:, 0], row]), 0][starts[:, None] + k - 1]
         inside = distance < radii[row] * (1 - TIE)
         tied = ~inside & (distance <= radii[row] * (1 + TIE))
-        masks, starts = np.array([inside, inside & rare, tied, tied & rare]), row.searchsorted(np.arange(len(squared)))
+        masks = np.array([inside, inside & rare, tied, tied & rare])
         n_inside, rare_inside, n_tied, rare_tied = np.add.reduceat(masks, starts, axis=1, dtype=int)
         shares[rows] = (rare_inside + (k - n_inside) * rare_tied / n_tied) / k
     return shares
