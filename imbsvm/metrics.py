@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -45,7 +45,8 @@ class Metric:
             if self.of_counts:
                 return self.of_counts(Counts.of(positive, predicted))
             assert self.of_decisions
-            return self.of_decisions(np.asarray(positive, dtype=bool), decision)
+            scores = self.of_decisions(np.asarray(positive, dtype=bool), decision)
+            return np.where(np.isnan(decision).any(axis=-1), np.nan, scores)[()]
 
 
 def sensitivity(c: Counts) -> np.ndarray:
@@ -86,19 +87,24 @@ def mcc(c: Counts) -> np.ndarray:
 
 def roc_auc(positive: np.ndarray, decision: np.ndarray) -> np.ndarray:
     """The chance that a positive row outranks a negative one, with ties counting half."""
-    from scipy.stats import rankdata
-
-    positives = np.count_nonzero(positive)
-    wins = rankdata(decision, axis=-1)[..., positive].sum(axis=-1) - positives * (positives + 1) / 2
-    return wins / (positives * (len(positive) - positives))
+    rare, common = (np.sort(decision.compress(rows, axis=-1)) for rows in (positive, ~positive))
+    wins = (_places(common, rare, "left") + _places(common, rare, "right")).sum(axis=-1) / 2
+    return wins / (rare.shape[-1] * common.shape[-1])
 
 
 def average_precision(positive: np.ndarray, decision: np.ndarray) -> np.ndarray:
     """The mean, over the positive rows, of the precision among the rows that score at least as high."""
-    from scipy.stats import rankdata
+    rare = np.sort(-decision.compress(positive, axis=-1))
+    found, called = (_places(among, rare, "right") for among in (rare, np.sort(-decision)))
+    return (found / called).sum(axis=-1) / rare.shape[-1]
 
-    called = rankdata(-decision, "max", axis=-1)[..., positive]
-    return (rankdata(-decision[..., positive], "max", axis=-1) / called).sum(axis=-1) / np.count_nonzero(positive)
+
+def _places(ordered: np.ndarray, values: np.ndarray, side: Literal["left", "right"]) -> np.ndarray:
+    """`searchsorted` along the last axis."""
+    places = np.empty(values.shape)
+    for cell in np.ndindex(values.shape[:-1]):
+        places[cell] = ordered[cell].searchsorted(values[cell], side)
+    return places
 
 
 METRICS = {

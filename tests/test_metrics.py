@@ -32,3 +32,11 @@ def test_one_more_mistake_never_raises_a_monotone_metric(name):
     fn, fp = np.indices((8, 21))
     scores = METRICS[name].of_counts(Counts(7 - fn, fn, fp, 20 - fp))
     assert (np.diff(scores, axis=0) <= 0).all() and (np.diff(scores, axis=1) <= 0).all()
+
+
+@pytest.mark.parametrize("name", OF_DECISIONS)
+@pytest.mark.parametrize("row", [0, 1])
+def test_a_decision_value_that_is_no_number_leaves_its_cell_without_a_score(name, row):
+    decision = np.array([[np.inf, -1.0, 2.0, -np.inf]] * 2)
+    decision[1, row] = np.nan
+    np.testing.assert_array_equal(METRICS[name](np.array([1, 0, 1, 0]), decision, decision > 0), [1.0, np.nan])
