@@ -33,7 +33,7 @@ def audit(
     from imbsvm.comparison.audit import audit as run_audit
     from imbsvm.experiments import results
     from imbsvm.reports import published, write_report
-    from imbsvm.reports.contents import Contents
+    from imbsvm.reports.contents import AuditContents
     from imbsvm.reports.names import CONTROL
     from imbsvm.wording import check_names
 
@@ -53,5 +53,5 @@ def audit(
         paper_jobs, compared, out, noisy=noisy, repeats=repeats, reuse=[reuse], workers=workers, progress=progress_bar
     )
     page = write_report(out)
-    say("\n\n".join([*Contents(results.load(out)).headlines(), f"Scores: {out / 'scores.csv'}\nReport: {page}"]))
+    say("\n\n".join([*AuditContents(results.load(out)).headlines(), f"Scores: {out / 'scores.csv'}\nReport: {page}"]))
     exit_if_failed(failed)

@@ -43,11 +43,11 @@ def write_report(
     ValueError
         If the report would replace a file that imbsvm did not write, or that has been changed since.
     """
-    from imbsvm.reports.contents import Contents
+    from imbsvm.reports.contents import report_on
     from imbsvm.reports.render import page
 
     found = results.load(Path(directory))
-    report = Contents(found, focus, metric, Path(published) if published else None).report()
+    report = report_on(found, focus, metric, Path(published) if published else None)
     outputs = _outputs(Path(directory))
     outputs.check([page.PAGE])  # the usual obstacle, found before anything is drawn
     outputs.replace(page.files(report))
@@ -77,10 +77,10 @@ def check_report(directory: StrPath, entries: Sequence[Entry]) -> None:
         own_paper(Study([entry for entry in entries if entry.experiment == experiment]))
     outputs = _outputs(Path(directory))
     if _holds_other_files(outputs):
-        from imbsvm.reports.contents import Contents
+        from imbsvm.reports.contents import report_on
         from imbsvm.reports.render import page
 
-        outputs.check(page.file_names(Contents(_with_requests(Path(directory), entries)).report()))
+        outputs.check(page.file_names(report_on(_with_requests(Path(directory), entries))))
     outputs.adopt()
 
 
